@@ -87,7 +87,7 @@ format: ## Reformats all the code
 	@clang-format -i $(C_FILES)
 	$(PYTHON_BIN)/ruff format --quiet
 
-bench: ## nock beside its peers; ROWS=text runs only the rows whose names hold that text
+bench: ## nock beside its peers, into docs/performance.md; ROWS=text prints only the rows whose names hold that text
 	@scripts/setup.sh test
 	@$(call build,release,$(WITH_PYTHON) -DNOCK_BUILD_BENCH=ON)
 	@PYTHONPATH=build/release/python:tests/support $(PYTHON_BIN)/python bench/run.py "$(ROWS)"

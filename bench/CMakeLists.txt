@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
-add_library(plain_read MODULE plain_read.c)
-target_link_libraries(plain_read PRIVATE Threads::Threads)
+add_library(plain_pass MODULE plain_pass.c)
+target_link_libraries(plain_pass PRIVATE Threads::Threads)
 
 add_library(channel_flow MODULE channel_flow.c)
 target_link_libraries(channel_flow PRIVATE nock::static Threads::Threads)

@@ -1,12 +1,34 @@
 """Seeded columns for the benchmark. Each has 10% nulls unless it says otherwise."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-ROWS = 10_000_000
+from conditions import CURRENT
+
+CHUNK_ROWS = 50_000
+
+
+def size(rows):
+    """A family's number of rows, unless the condition sets it."""
+    return CURRENT.rows or rows
+
+
+ROWS = size(10_000_000)
+
+
+def laid_out(value, seed=0):
+    """An array or table as the condition has it: whole, or as slices cut at random rows."""
+    if not CURRENT.chunked:
+        return value
+    if isinstance(value, pa.Table):
+        return pa.table(list(map(laid_out, value.columns)), schema=value.schema)
+    cuts = np.random.default_rng(seed).integers(0, len(value), len(value) // CHUNK_ROWS)
+    ends = [0, *sorted(cuts), len(value)]
+    return pa.chunked_array([value[start:end] for start, end in pairwise(ends)])
 
 
 def with_nulls(values, seed):
@@ -37,7 +59,7 @@ def strings(rows=ROWS, distinct=100_000, accented=0.05, seed=4):
     others = np.array(list("éüñßøЖλ中語"))
     text = "".join(random.choice(letters, 22 * distinct))
     words = [
-        text[22 * i : 22 * i + size] for i, size in enumerate(random.integers(2, 23, distinct))
+        text[22 * i : 22 * i + kept] for i, kept in enumerate(random.integers(2, 23, distinct))
     ]
     for i in np.flatnonzero(random.random(distinct) < accented):
         words[i] = words[i][:1] + random.choice(others) + words[i][2:]

@@ -1,14 +1,11 @@
 """Checking and timing one row of the benchmark."""
 
-import ctypes
 import math
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -16,38 +13,36 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute
 
+import data
 import nock
 import nock.compute
+from conditions import CURRENT
+from memory import peak_of, plain_pass
+from results import Result
 
-BUILD_DIR = Path(nock.__file__).parent.parent.parent
-SECONDS_A_ROW = 1.0
+SECONDS_A_ROW = 0.8
 MOST_ROUNDS = 25
+COLUMNS = (pa.Array, pa.ChunkedArray, pa.Table)
 
 
 @dataclass
 class Row:
     """One job, as each engine does it. `others` are further peers by name; all results must equal
     the first peer's. `limits` are jobs that show what the machine allows, and give no result.
-    `reads` are the arrays whose bytes a plain read covers, and `normalise` makes results comparable
-    where their order or form is free. `least_rounds` is lowered for jobs that take seconds."""
+    `reads` are the arrays that a plain pass over memory covers, and `normalise` makes results
+    comparable where their order or form is free. `least_rounds` is lowered for jobs that take
+    seconds. A job that `spawns` a process has no peak of memory here."""
 
     nock: Callable
     pyarrow: Callable | None = None
     polars: Callable | None = None
+    duckdb: Callable | None = None
     reads: Sequence[pa.Array] = ()
     normalise: Callable = lambda result: result
     others: Mapping[str, Callable] = field(default_factory=dict)
     limits: Mapping[str, Callable] = field(default_factory=dict)
     least_rounds: int = 3
-
-
-@dataclass
-class Times:
-    """The best of several runs, in seconds."""
-
-    nock: float
-    peers: dict[str, float]
-    limits: dict[str, float]
+    spawns: bool = False
 
 
 def ours(value):
@@ -59,22 +54,8 @@ def ours(value):
     return nock.array(value) if isinstance(value, pa.Array) else value
 
 
-def call(function, *arguments, polars=None, normalise=Row.normalise, **options):
-    """The row for a function that nock and pyarrow name alike. `polars` gets the same arguments,
-    converted beforehand."""
-    our_function = getattr(nock.compute, function)
-    their_function = getattr(pyarrow.compute, function)
-    our_arguments = [ours(value) for value in arguments]
-    our_options = {name: ours(value) for name, value in options.items()}
-    columns = (pa.Array, pa.ChunkedArray, pa.Table)
-    series = [pl.from_arrow(v) if polars and isinstance(v, columns) else v for v in arguments]
-    return Row(
-        lambda: our_function(*our_arguments, **our_options),
-        lambda: their_function(*arguments, **options),
-        polars and (lambda: polars(*series)),
-        [value for value in arguments if isinstance(value, pa.Array)],
-        normalise,
-    )
+def in_polars(value):
+    return pl.from_arrow(value, rechunk=False) if isinstance(value, COLUMNS) else value
 
 
 def duckdb_connection():
@@ -82,20 +63,61 @@ def duckdb_connection():
     return duckdb.connect(config={"threads": nock.cpu_count()})
 
 
-def command_peak(*arguments):
-    """The peak of resident memory of a run of `nock`, in MB."""
-    # A child's peak starts from its parent's, so a small process stands between.
-    launcher = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+def on_polars(job, *arguments):
+    """A job on Polars' form of the arguments, which its first run makes: that one is not timed."""
+    converted = cache(lambda: [in_polars(value) for value in arguments])
+    return lambda: job(*converted())
+
+
+def duckdb_copy(table):
+    """A function that gives a database with DuckDB's own copy of `table` as t, made when needed."""
+
+    @cache
+    def database():
+        made = duckdb_connection()
+        made.from_arrow(table).create("t")
+        return made
+
+    return database
+
+
+def on_duckdb(query, table):
+    database = duckdb_copy(table)
+    return lambda: database().sql(query).to_arrow_table()
+
+
+def column_by_sql(query, *arguments):
+    """The only column of a query. The arguments that are arrays are t's columns a, b and c."""
+    columns = [value for value in arguments if isinstance(value, COLUMNS)]
+    is_table = isinstance(columns[0], pa.Table)
+    job = on_duckdb(query, columns[0] if is_table else pa.table(dict(zip("abc", columns))))
+
+    def column():
+        result = job()
+        return result[0][0] if len(result) == 1 else result if result.num_columns > 1 else result[0]
+
+    return column
+
+
+def call(function, *arguments, polars=None, sql=None, normalise=Row.normalise, **options):
+    """The row for a function that nock and pyarrow name alike. `polars` gets the same arguments,
+    and `sql` is what DuckDB selects from them, as in column_by_sql."""
+    our_function = getattr(nock.compute, function)
+    their_function = getattr(pyarrow.compute, function)
+    arguments = [
+        data.laid_out(value, seed) if isinstance(value, COLUMNS) else value
+        for seed, value in enumerate(arguments)
+    ]
+    our_arguments = [ours(value) for value in arguments]
+    our_options = {name: ours(value) for name, value in options.items()}
+    return Row(
+        lambda: our_function(*our_arguments, **our_options),
+        lambda: their_function(*arguments, **options),
+        polars and on_polars(polars, *arguments),
+        sql and column_by_sql(f"from t select {sql}", *arguments),
+        [value for value in arguments if isinstance(value, pa.Array)],
+        normalise,
     )
-    command = [sys.executable, "-c", launcher, BUILD_DIR / "bin" / "nock", *arguments]
-    return int(subprocess.check_output(command)) * 1024 / 1e6
-
-
-def peak_of_conversion(path):
-    peak = command_peak("convert", path, "-o", os.devnull, "--format", "arrows")
-    return f"{peak:.0f} MB for {os.path.getsize(path) / 1e6:.0f} MB"
 
 
 def anew(path, write):
@@ -140,29 +162,27 @@ def agree(found, expected):
     return found.equals(expected)
 
 
-def plain_reader(arrays):
-    read = ctypes.CDLL(str(BUILD_DIR / "lib" / "libplain_read.so")).plain_read
-    read.argtypes = (ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
-    buffers = [buffer for array in arrays for buffer in array.buffers() if buffer]
-    return lambda: [read(buffer.address, buffer.size, nock.cpu_count()) for buffer in buffers]
-
-
 def check(name, row, peers):
+    """Compares the results. Gives nock's, and the peaks of memory of nock and pyarrow."""
+    peaks = {}
+
+    def result_of(engine, job):
+        if row.spawns or engine not in ("nock", "pyarrow"):
+            return as_pyarrow(job())
+        result, peaks[engine] = peak_of(job)
+        return as_pyarrow(result)
+
     (first, first_job), *rest = peers.items()
-    expected = row.normalise(as_pyarrow(first_job()))
-    for engine, job in [("nock", row.nock), *rest]:
-        if not agree(row.normalise(as_pyarrow(job())), expected):
+    expected = row.normalise(result_of(first, first_job))
+    for engine, job in [*rest, ("nock", row.nock)]:
+        result = result_of(engine, job)
+        if not agree(row.normalise(result), expected):
             raise SystemExit(f"{name}: the result of {engine} is not that of {first}")
+    return result, peaks
 
 
-def measure(name, row):
+def best_times(jobs, least_rounds):
     """Engines take turns, so that noise falls on all."""
-    peers = {"pyarrow": row.pyarrow, "Polars": row.polars, **row.others}
-    peers = {engine: job for engine, job in peers.items() if job}
-    limits = {"plain read": plain_reader(row.reads)} if row.reads else row.limits
-    check(name, row, peers)
-
-    jobs = {"nock": row.nock, **peers, **limits}
     best = dict.fromkeys(jobs, math.inf)
     deadline = time.perf_counter() + SECONDS_A_ROW
     for done in range(1, MOST_ROUNDS + 1):
@@ -170,8 +190,22 @@ def measure(name, row):
             start = time.perf_counter()
             job()
             best[engine] = min(best[engine], time.perf_counter() - start)
-        if done >= row.least_rounds and time.perf_counter() > deadline:
+        if done >= least_rounds and time.perf_counter() > deadline:
             break
-    return Times(
-        best["nock"], {key: best[key] for key in peers}, {key: best[key] for key in limits}
+    return best
+
+
+def measure(name, row):
+    peers = {"pyarrow": row.pyarrow, "Polars": row.polars, "DuckDB": row.duckdb, **row.others}
+    peers = {engine: job for engine, job in peers.items() if job}
+    if CURRENT.rows:
+        check(name, row, dict([next(iter(peers.items()))]))
+        return Result(best_times({"nock": row.nock}, 3)["nock"])
+
+    result, peaks = check(name, row, peers)
+    limits = {"plain pass": plain_pass(row.reads, result)} if row.reads else row.limits
+    del result
+    best = best_times({"nock": row.nock, **peers, **limits}, row.least_rounds)
+    return Result(
+        best["nock"], {key: best[key] for key in peers}, {key: best[key] for key in limits}, peaks
     )

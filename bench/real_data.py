@@ -8,21 +8,37 @@ from pathlib import Path
 
 import pyarrow.parquet
 
+import data
 from flights import load_flights as flights
-from harness import BUILD_DIR
+from paths import BUILD_DIR
 
-__all__ = ["flights", "lineitem", "scratch"]
+__all__ = ["flights", "lineitem", "scratch", "without_views"]
 
 
 @cache
-def lineitem(scale=1):
-    """6 million rows at scale 1. The generator's file is kept in the build folder."""
-    folder = BUILD_DIR / "tpch" / str(scale)
+def whole_lineitem():
+    """6 million rows. The generator's file is kept in the build folder."""
+    folder = BUILD_DIR / "tpch" / "1"
     if not (folder / "lineitem.parquet").exists():
         generator = Path(sys.executable).with_name("tpchgen-cli")
-        arguments = ["parquet", f"--scale-factor={scale}", "--tables=lineitem", "--quiet"]
+        arguments = ["parquet", "--scale-factor=1", "--tables=lineitem", "--quiet"]
         subprocess.run([generator, *arguments, f"--output-dir={folder}"], check=True)
     return pyarrow.parquet.read_table(folder / "lineitem.parquet")
+
+
+@cache
+def lineitem(rows=None):
+    """All of it or its first rows. A condition that wants more gets some of them twice."""
+    whole = whole_lineitem()
+    rows = data.size(rows or len(whole))
+    return (whole if rows <= len(whole) else pyarrow.concat_tables([whole, whole])).slice(0, rows)
+
+
+def without_views(table):
+    """pyarrow has few functions for string views, and writes a slice's with all of their data."""
+    views = (pyarrow.string_view(), pyarrow.binary_view())
+    fields = [f.with_type(pyarrow.string()) if f.type in views else f for f in table.schema]
+    return table.cast(pyarrow.schema(fields))
 
 
 @cache

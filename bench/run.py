@@ -1,106 +1,109 @@
-"""Times nock beside its peers, on all threads and on one.
+"""Times nock beside its peers.
 
-    run.py [TEXT]   only the rows whose family or name holds TEXT
+    run.py               every row, and the target rows under each other condition too; then
+                         rewrites the figures in docs/performance.md
+    run.py TEXT          the rows whose family or name holds TEXT, on all threads and on one
+    run.py TEXT worker   those rows in this process, under BENCH_CONDITION (see conditions.py)
 
-Each module in rows/ is a family. Its ROWS maps a name to a function that makes a harness.Row.
-Its optional NOTES maps a name to a function that measures something other than time, as text.
+Each module in rows/ is a family. Its ROWS maps a name to a function that makes a harness.Row, or
+its `results(wanted)` times rows by other means. Its optional NOTES maps a name to a function that
+measures something else, as text.
 """
 
 import importlib
-import json
 import os
-import platform
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from statistics import geometric_mean
 
-HERE = Path(__file__).resolve().parent
-THREAD_VARIABLES = ("NOCK_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS")
+import report
+import results
+import targets
+from conditions import CONDITIONS, CURRENT
+from markdown import milliseconds, table, times
+
+FAMILIES = sorted(path.stem for path in Path(__file__).parent.glob("rows/*.py"))
 
 
-def print_line(name, cells):
-    print(f"| {name:<34} | " + " | ".join(f"{cell:>10}" for cell in cells) + " |", flush=True)
-
-
-def print_heading(name, cells):
-    print()
-    print_line(name, cells)
-    print_line("-" * 34, ["-" * 9 + ":"] * len(cells))
-
-
-def print_family(family, results):
+def print_family(family, found):
     """A column of times for each engine, then one of ratios for each peer and for the best."""
-    peers = list(dict.fromkeys(peer for times in results.values() for peer in times.peers))
-    limits = list(dict.fromkeys(limit for times in results.values() for limit in times.limits))
-    engines = ["nock", *peers, *limits]
-    ratios = {peer: [] for peer in [*peers, "best"]}
-
-    print_heading(f"{family} (ms)", engines + [f"vs {peer}" for peer in ratios])
-    for name, times in results.items():
-        seconds = {"nock": times.nock, **times.peers, **times.limits}
-        cells = [f"{seconds[key] * 1000:.2f}" if key in seconds else "" for key in engines]
-        seconds["best"] = min(times.peers.values())
-        for peer, column in ratios.items():
-            if peer in seconds:
-                column.append(seconds[peer] / times.nock)
-            cells.append(f"{column[-1]:.2f}x" if peer in seconds else "")
-        print_line(name, cells)
-    means = [f"{geometric_mean(column):.2f}x" for column in ratios.values()]
-    print_line("geometric mean", [""] * len(engines) + means)
+    peers = list(dict.fromkeys(peer for result in found.values() for peer in result.peers))
+    limits = list(dict.fromkeys(limit for result in found.values() for limit in result.limits))
+    ratios = {
+        f"vs {peer or 'best'}": [
+            result.ratio(peer) if peer in (None, *result.peers) else None
+            for result in found.values()
+        ]
+        for peer in [*peers, None] * bool(peers)
+    }
+    lines = []
+    for index, (name, result) in enumerate(found.items()):
+        seconds = [result.nock, *map(result.peers.get, peers), *map(result.limits.get, limits)]
+        cells = [*map(milliseconds, seconds), *(times(column[index]) for column in ratios.values())]
+        lines.append([name, *cells, report.peaks_of(result)])
+    means = [times(geometric_mean(filter(None, column))) for column in ratios.values()]
+    lines.append(["geometric mean", *[""] * (1 + len(peers) + len(limits)), *means, ""])
+    heading = [f"{family} (ms)", "nock", *peers, *limits, *ratios, "MB; pyarrow's"]
+    print(f"\n{table(heading, lines, padded=True)}", flush=True)
 
 
 def run_family(family, wanted):
+    """`wanted` says of a row's name whether to run it. Gives the results and the notes."""
     from harness import measure
 
-    def chosen(makers):
-        return [(name, make) for name, make in makers.items() if wanted in f"{family} {name}"]
-
     module = importlib.import_module(f"rows.{family}")
-    if results := {name: measure(name, make()) for name, make in chosen(module.ROWS)}:
-        print_family(family, results)
-    for name, note in chosen(getattr(module, "NOTES", {})):
-        print(f"\n{name}: {note()}", flush=True)
+    rows = getattr(module, "ROWS", {})
+    found = {name: measure(name, make()) for name, make in rows.items() if wanted(name)}
+    found |= module.results(wanted) if hasattr(module, "results") else {}
+    if found:
+        print_family(family, found)
+    notes = {name: note() for name, note in getattr(module, "NOTES", {}).items() if wanted(name)}
+    for name, note in notes.items():
+        print(f"\n{name}: {note}", flush=True)
+    return found, notes
 
 
-def run_builders(wanted):
-    from harness import BUILD_DIR
-
-    program = [BUILD_DIR / "bin" / "bench_builders", wanted.replace("builders", "").strip()]
-    lines = subprocess.run(program, check=True, stdout=subprocess.PIPE).stdout.splitlines()
-    if lines:
-        print_heading("builders (ms)", ["nock", "Arrow C++", "vs Arrow"])
-    for row in map(json.loads, lines):
-        ours, theirs = row["nock"], row["arrow"]
-        print_line(
-            row["row"], [f"{ours * 1000:.2f}", f"{theirs * 1000:.2f}", f"{theirs / ours:.1f}x"]
-        )
+def run_matching(text):
+    print(f"\n## {CURRENT.title}")
+    for family in FAMILIES:
+        run_family(family, lambda name, family=family: text in f"{family} {name}")
 
 
-def main(wanted="", worker=False):
-    import duckdb
-    import polars
-    import pyarrow
+def record_family(family):
+    condition = os.environ["BENCH_CONDITION"]
+    keys = targets.keys_under(CURRENT)
+    found = run_family(family, lambda name: condition == "default" or (family, name) in keys)
+    results.save(condition, family, *found)
 
-    import nock
 
-    if worker:
-        print(f"\n## {nock.cpu_count()} thread{'s' * (nock.cpu_count() > 1)}")
-        for path in sorted(HERE.glob("rows/*.py")):
-            run_family(path.stem, wanted)
+def start(condition, *arguments):
+    settings = {"BENCH_CONDITION": condition, **CONDITIONS[condition].environment}
+    subprocess.run([sys.executable, __file__, *arguments], env=os.environ | settings, check=True)
+
+
+def run_all():
+    """A family gets a process of its own, so that none runs among the data of those before."""
+    shutil.rmtree(results.FOLDER, ignore_errors=True)
+    for name, condition in CONDITIONS.items():
+        print(f"\n## {condition.title}", flush=True)
+        with_targets = {family for family, _ in targets.keys_under(condition)}
+        for family in FAMILIES if name == "default" else sorted(with_targets):
+            start(name, family, "record")
+    report.write()
+
+
+def main(text="", mode=None):
+    if mode:
+        {"worker": run_matching, "record": record_family}[mode](text)
         return
-
-    print(
-        f"nock {nock.__version__} ({nock.simd_level()}), pyarrow {pyarrow.__version__}, "
-        f"Polars {polars.__version__}, DuckDB {duckdb.__version__}, {platform.machine()}; "
-        "the best time of up to 25 runs",
-        flush=True,
-    )
-    # Polars sizes its pool once, so each thread count gets a process of its own.
-    for settings in ({}, dict.fromkeys(THREAD_VARIABLES, "1")):
-        command = [sys.executable, __file__, wanted, "worker"]
-        subprocess.run(command, env=os.environ | settings, check=True)
-    run_builders(wanted)
+    print(report.machine(), flush=True)
+    if not text:
+        run_all()
+        return
+    for condition in ("default", "serial"):
+        start(condition, text, "worker")
 
 
 if __name__ == "__main__":

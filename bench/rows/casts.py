@@ -8,12 +8,14 @@ import pyarrow.compute as pc
 import data
 from harness import call
 
-COUNT = 2_000_000
+COUNT = data.size(2_000_000)
 
 
-def cast(values, target, polars_type=None):
+def cast(values, target, polars_type=None, sql_type=None):
     polars = polars_type and (lambda series: series.cast(polars_type))
-    return call("cast", values, polars=polars, target_type=target)
+    return call(
+        "cast", values, polars=polars, sql=sql_type and f"a::{sql_type}", target_type=target
+    )
 
 
 def timestamps():
@@ -31,18 +33,18 @@ def as_text(values):
 
 
 ROWS = {
-    "integer to text": lambda: cast(data.integers(COUNT), pa.string(), pl.String),
-    "text to integer": lambda: cast(as_text(data.integers(COUNT)), pa.int64(), pl.Int64),
+    "integer to text": lambda: cast(data.integers(COUNT), pa.string(), pl.String, "text"),
+    "text to integer": lambda: cast(as_text(data.integers(COUNT)), pa.int64(), pl.Int64, "int64"),
     "float to text": lambda: cast(data.floats(COUNT), pa.string()),
-    "text to float": lambda: cast(as_text(data.floats(COUNT)), pa.float64(), pl.Float64),
-    "text to timestamp": lambda: cast(as_text(timestamps()), pa.timestamp("us")),
+    "text to float": lambda: cast(as_text(data.floats(COUNT)), pa.float64(), pl.Float64, "double"),
+    "text to timestamp": lambda: cast(as_text(timestamps()), pa.timestamp("us"), None, "timestamp"),
     "timestamp to text": lambda: cast(timestamps(), pa.string()),
     "text to 19-digit integer": lambda: cast(
-        as_text(data.integers(COUNT, 2**63 - 1)), pa.int64(), pl.Int64
+        as_text(data.integers(COUNT, 2**63 - 1)), pa.int64(), pl.Int64, "int64"
     ),
-    "int64 to int32": lambda: cast(data.integers(COUNT), pa.int32(), pl.Int32),
-    "int64 to float64": lambda: cast(data.integers(COUNT), pa.float64(), pl.Float64),
-    "timestamp to date": lambda: cast(timestamps(), pa.date32(), pl.Date),
+    "int64 to int32": lambda: cast(data.integers(COUNT), pa.int32(), pl.Int32, "int32"),
+    "int64 to float64": lambda: cast(data.integers(COUNT), pa.float64(), pl.Float64, "double"),
+    "timestamp to date": lambda: cast(timestamps(), pa.date32(), pl.Date, "date"),
     "encode runs": lambda: call("run_end_encode", runs()),
     "decode runs": lambda: call("run_end_decode", pc.run_end_encode(runs())),
 }

@@ -5,7 +5,8 @@ checksums or validation."""
 import ctypes
 import socket
 
-from harness import BUILD_DIR, Row
+from harness import Row
+from paths import BUILD_DIR
 
 BATCHES = 200
 PEERS = {1: "varints", 2: "copies"}

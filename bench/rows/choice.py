@@ -7,18 +7,28 @@ import pyarrow as pa
 import data
 from harness import call
 
-LENGTH = 3_000_000
+LENGTH = data.size(3_000_000)
 
 
 def if_else(left, right):
-    return call("if_else", data.mask(LENGTH), left, right, polars=lambda m, a, b: a.zip_with(m, b))
+    return call(
+        "if_else",
+        data.mask(LENGTH),
+        left,
+        right,
+        polars=lambda m, a, b: a.zip_with(m, b),
+        sql="if(a, b, c)",
+    )
 
 
 def fill_null(values, value):
-    return call("fill_null", values, value, polars=pl.Series.fill_null)
+    return call(
+        "fill_null", values, value, polars=pl.Series.fill_null, sql=f"coalesce(a, {value!r})"
+    )
 
 
 def take(values):
+    """SQL could do this only as a join, so DuckDB is left out."""
     indices = pa.array(np.random.default_rng(6).integers(0, LENGTH, LENGTH))
     return call("take", values, indices, polars=lambda rows, chosen: rows[chosen])
 

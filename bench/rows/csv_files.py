@@ -11,8 +11,9 @@ import pyarrow.csv
 
 import nock
 import nock.csv
-from harness import Row, anew, duckdb_connection, peak_of_conversion
-from real_data import flights, lineitem, scratch
+from harness import Row, anew, duckdb_connection, duckdb_copy, on_polars
+from memory import peak_of_conversion
+from real_data import flights, lineitem, scratch, without_views
 
 WORDS = np.array(
     ["quick", "final,", "deposits", "sleep", "über", "above", "the", "ironic", "pinto"]
@@ -23,14 +24,6 @@ def sentences(rows, length, words=WORDS):
     picks = np.random.default_rng(1).choice(words, (2000, length))
     pool = pa.array([" ".join(row[: 1 + i % length]) for i, row in enumerate(picks)])
     return pool.take(np.random.default_rng(2).integers(0, len(pool), rows))
-
-
-def some_lineitem():
-    """pyarrow cannot write string views."""
-    table = lineitem().slice(0, 1_000_000)
-    is_view = pa.types.is_string_view
-    fields = [f.with_type(pa.string()) if is_view(f.type) else f for f in table.schema]
-    return table.cast(pa.schema(fields))
 
 
 def floats():
@@ -55,7 +48,7 @@ def long_text():
 
 TABLES = {
     "flights": flights,
-    "lineitem, 1 million rows": some_lineitem,
+    "lineitem": lambda: without_views(lineitem(1_000_000)),
     "floats": floats,
     "1,000 columns": wide,
     "quoted lines": quoted,
@@ -90,22 +83,22 @@ def reading(name):
         lambda: nock.csv.read_csv(path),
         lambda: pyarrow_read(path, has_lines=name == "quoted lines"),
         lambda: pl.read_csv(path, try_parse_dates=has_dates),
-        others={"DuckDB": lambda: database.read_csv(path).to_arrow_table()},
+        duckdb=lambda: database.read_csv(path).to_arrow_table(),
     )
 
 
 def writing(name):
     table = TABLES[name]()
-    ours, frame, database = nock.table(table), pl.from_arrow(table), duckdb_connection()
-    database.from_arrow(table).create("rows")
+    ours, database = nock.table(table), duckdb_copy(table)
     path = scratch("written.csv")
+    polars = on_polars(lambda frame: frame.write_csv(path), table)
 
     return Row(
         anew(path, partial(nock.csv.write_csv, ours)),
         anew(path, partial(pa.csv.write_csv, table)),
-        anew(path, frame.write_csv),
+        anew(path, lambda to: polars()),
         normalise=pyarrow_read,
-        others={"DuckDB": anew(path, database.table("rows").write_csv)},
+        duckdb=anew(path, lambda to: database().table("t").write_csv(to)),
     )
 
 
@@ -117,7 +110,7 @@ def streaming_memory():
     return " and ".join(peaks) + " of flights"
 
 
-ROWS = {f"csv read: {name}": partial(reading, name) for name in TABLES} | {
-    f"csv write: {name}": partial(writing, name) for name in TABLES
+ROWS = {f"read {name}, CSV": partial(reading, name) for name in TABLES} | {
+    f"write {name}, CSV": partial(writing, name) for name in TABLES
 }
-NOTES = {"csv: peak memory of nock convert": streaming_memory}
+NOTES = {"Peak memory of `nock convert` from CSV": streaming_memory}

@@ -4,19 +4,20 @@ import polars as pl
 import pyarrow as pa
 
 import data
-from harness import Row, call, ours
+from harness import Row, call, on_duckdb, on_polars, ours
 
-LENGTH = 5_000_000
+LENGTH = data.size(5_000_000)
 IN_POLARS = {"sum": pl.Expr.sum, "mean": pl.Expr.mean, "count": pl.Expr.count, "min": pl.Expr.min}
 
 
 def group_by(keys, *functions):
     names = [f"key{index}" for index in range(len(keys))]
-    table = pa.table([*keys, data.floats(LENGTH).fill_null(0)], names=[*names, "value"])
+    columns = [*keys, data.floats(LENGTH).fill_null(0)]
+    table = data.laid_out(pa.table(columns, names=[*names, "value"]))
     our_table = ours(table)
-    frame = pl.from_arrow(table)
     aggregations = [("value", function) for function in functions]
     expressions = [IN_POLARS[function](pl.col("value")).alias(function) for function in functions]
+    selected = ", ".join([*names, *(f"{function}(value)" for function in functions)])
 
     def in_order(result):
         sortable = result.cast(
@@ -27,7 +28,8 @@ def group_by(keys, *functions):
     return Row(
         lambda: our_table.group_by(names).aggregate(aggregations),
         lambda: table.group_by(names).aggregate(aggregations),
-        lambda: frame.group_by(names).agg(expressions),
+        on_polars(lambda frame: frame.group_by(names).agg(expressions), table),
+        on_duckdb(f"select {selected} from t group by all", table),
         normalise=in_order,
     )
 
@@ -41,7 +43,8 @@ def strings(distinct):
 
 
 def count_distinct(column):
-    return call("count_distinct", column, mode="all", polars=pl.Series.n_unique)
+    sql = "count(distinct a) + (count(a) < count(*))::int"
+    return call("count_distinct", column, mode="all", polars=pl.Series.n_unique, sql=sql)
 
 
 ROWS = {
@@ -52,5 +55,7 @@ ROWS = {
     "group by two keys": lambda: group_by([strings(100), integers(100)], "sum"),
     "count distinct int64": lambda: count_distinct(integers(1_000_000)),
     "count distinct strings": lambda: count_distinct(strings(100_000)),
-    "variance float64": lambda: call("variance", data.floats(LENGTH), ddof=1, polars=pl.Series.var),
+    "variance float64": lambda: call(
+        "variance", data.floats(LENGTH), ddof=1, polars=pl.Series.var, sql="variance(a)"
+    ),
 }

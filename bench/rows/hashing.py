@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import data
 from harness import call
 
-LENGTH = 3_000_000
+LENGTH = data.size(3_000_000)
 
 
 def scattered(distinct):
@@ -22,6 +22,7 @@ def unique(values):
 
 
 def encode(values):
+    """DuckDB has no such function."""
     return call(
         "dictionary_encode",
         values,

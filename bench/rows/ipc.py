@@ -1,4 +1,5 @@
-"""Arrow IPC files with zstd at level 1, read and written. nock validates what it reads."""
+"""Arrow IPC files with zstd at level 1, read and written. nock validates what it reads. DuckDB
+has no reader or writer of its own."""
 
 from functools import cache, partial
 
@@ -6,22 +7,16 @@ import polars as pl
 import pyarrow as pa
 
 import nock
-from harness import Row
-from real_data import flights, lineitem, scratch
+from harness import Row, on_polars
+from real_data import flights, lineitem, scratch, without_views
 
 BATCH_ROWS = 1 << 17
 
 
 @cache
 def table_named(name):
-    table = flights() if name == "flights" else lineitem().slice(0, 2_000_000)
-    # A slice of views would be written with all of the data behind it.
-    plain = [
-        field.with_type(pa.string()) if field.type == pa.string_view() else field
-        for field in table.schema
-    ]
-    table = table.cast(pa.schema(plain)).combine_chunks()
-    return pa.Table.from_batches(table.to_batches(BATCH_ROWS))
+    table = flights() if name == "flights" else without_views(lineitem(2_000_000))
+    return pa.Table.from_batches(table.combine_chunks().to_batches(BATCH_ROWS))
 
 
 def write_with(module, table, name):
@@ -46,22 +41,22 @@ def read(name):
 
 def write(name):
     table = table_named(name)
-    ours, frame = nock.table(table), pl.from_arrow(table)
+    ours = nock.table(table)
 
-    def polars():
+    def polars(frame):
         frame.write_ipc(scratch("polars.arrow"), compression="zstd")
         return scratch("polars.arrow")
 
     return Row(
         lambda: write_with(nock.ipc, ours, "nock.arrow"),
         lambda: write_with(pa.ipc, table, "pyarrow.arrow"),
-        polars,
+        on_polars(polars, table),
         normalise=partial(read_with, pa.ipc),
     )
 
 
 ROWS = {
-    f"{job.__name__} {title}, zstd": partial(job, name)
+    f"{job.__name__} {name}, zstd IPC": partial(job, name)
     for job in (read, write)
-    for name, title in (("lineitem", "2M of lineitem"), ("flights", "flights"))
+    for name in ("lineitem", "flights")
 }

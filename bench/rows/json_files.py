@@ -12,7 +12,8 @@ import pyarrow.json
 
 import nock
 import nock.json
-from harness import Row, anew, duckdb_connection, peak_of_conversion
+from harness import Row, anew, duckdb_connection
+from memory import peak_of_conversion
 from real_data import flights, lineitem, scratch
 
 WORDS = ["quick", "final", "deposits", "sleep", "über", "above", "the", "ironic", "pinto"]
@@ -50,7 +51,7 @@ def optional_keys():
     return [{key: draw.randrange(10_000) for key in each} for each in chosen]
 
 
-TABLES = {"flights": flights, "lineitem, 200,000 rows": lambda: lineitem().slice(0, 200_000)}
+TABLES = {"flights": flights, "lineitem, 200,000 rows": lambda: lineitem(200_000)}
 RECORDS = {
     "nested": orders,
     "long text": partial(sentences, 30_000, 400, WORDS),
@@ -92,7 +93,7 @@ def reading(name):
         lambda: pa.json.read_json(path),
         lambda: pl.read_ndjson(path),
         normalise=partial(in_types_of, pa.json.open_json(path).schema),
-        others={"DuckDB": lambda: database.read_json(path).to_arrow_table()},
+        duckdb=lambda: database.read_json(path).to_arrow_table(),
     )
 
 
@@ -105,7 +106,7 @@ def reading_an_array():
         lambda: nock.json.read_json(path),
         polars=lambda: pl.read_json(path),
         normalise=partial(in_types_of, pa.json.open_json(json_file("flights")).schema),
-        others={"DuckDB": lambda: database.read_json(path).to_arrow_table()},
+        duckdb=lambda: database.read_json(path).to_arrow_table(),
     )
 
 
@@ -119,7 +120,7 @@ def writing(name):
         anew(path, partial(nock.json.write_json, ours)),
         polars=anew(path, frame.write_ndjson),
         normalise=pa.json.read_json,
-        others={"DuckDB": anew(path, lambda to: database.execute("copy rows to ?", [to]))},
+        duckdb=anew(path, lambda to: database.execute("copy rows to ?", [to])),
     )
 
 
@@ -136,4 +137,4 @@ ROWS = (
     | {"json read: 100,000 flights as one array": reading_an_array}
     | {f"json write: {name}": partial(writing, name) for name in (*TABLES, "nested", "escapes")}
 )
-NOTES = {"json: peak memory of nock convert": streaming_memory}
+NOTES = {"Peak memory of `nock convert` from JSON": streaming_memory}

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 import nock
 import nock.parquet
-from harness import Row, command_peak, duckdb_connection
+from harness import Row, anew, duckdb_connection, duckdb_copy, in_polars
+from memory import command_peak
 from real_data import flights, lineitem, scratch
 
 TABLES = {"lineitem": lineitem, "flights": flights}
@@ -32,7 +33,7 @@ def read(name, codec):
         lambda: nock.parquet.read_table(path),
         lambda: pq.read_table(path),
         lambda: pl.read_parquet(path),
-        others={"DuckDB": lambda: pa.table(database.read_parquet(path))},
+        duckdb=lambda: pa.table(database.read_parquet(path)),
         least_rounds=1,
     )
 
@@ -41,9 +42,7 @@ def read(name, codec):
 def in_each_engine(name):
     """The table in each engine's own form, so that none is timed converting it."""
     table = TABLES[name]()
-    database = duckdb_connection()
-    database.from_arrow(table).to_table("source")
-    return nock.table(table), table, pl.from_arrow(table), database
+    return nock.table(table), table, cache(partial(in_polars, table)), duckdb_copy(table)
 
 
 def writers(name, codec):
@@ -54,16 +53,10 @@ def writers(name, codec):
     jobs = {
         "nock": lambda path: nock.parquet.write_table(ours, path, **options),
         "pyarrow": lambda path: pq.write_table(table, path, **options),
-        "Polars": lambda path: frame.write_parquet(path, **options),
-        "DuckDB": lambda path: database.execute(f"copy source to '{path}' ({clauses})"),
+        "Polars": lambda path: frame().write_parquet(path, **options),
+        "DuckDB": lambda path: database().execute(f"copy t to '{path}' ({clauses})"),
     }
-
-    def run(engine):
-        path = output_path(name, codec, engine)
-        jobs[engine](path)
-        return path
-
-    return {engine: partial(run, engine) for engine in jobs}
+    return {engine: anew(output_path(name, codec, engine), job) for engine, job in jobs.items()}
 
 
 def output_path(name, codec, engine):
@@ -86,8 +79,8 @@ def sizes(name, codec):
         return os.path.getsize(path if os.path.exists(path) else job())
 
     found = {engine: size(engine, job) for engine, job in writers(name, codec).items()}
-    listed = ", ".join(f"{engine} {size / 1e6:.2f} MB" for engine, size in found.items())
-    return f"{listed}; nock's is {found['nock'] / found['pyarrow']:.3f} of pyarrow's"
+    listed = ", ".join(f"{engine} {size / 1e6:.1f}" for engine, size in found.items())
+    return f"{listed} MB"
 
 
 def conversion_peak(table):
@@ -105,9 +98,9 @@ def memory():
 
 CASES = [(name, codec) for name in TABLES for codec in LEVELS]
 ROWS = {
-    f"{job.__name__} {name}, {codec}": partial(job, name, codec)
+    f"{job.__name__} {name}, {codec} Parquet": partial(job, name, codec)
     for job in (read, write)
     for name, codec in CASES
 }
-NOTES = {f"size of {name}, {codec}": partial(sizes, name, codec) for name, codec in CASES}
-NOTES["memory to convert"] = memory
+NOTES = {f"Size of {name} as {codec} Parquet": partial(sizes, name, codec) for name, codec in CASES}
+NOTES["Peak memory of `nock convert` from Parquet"] = memory

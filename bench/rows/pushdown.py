@@ -47,7 +47,7 @@ def filtered(path, columns, filters, condition):
         lambda: nock.parquet.read_table(path, columns=columns, filters=filters),
         lambda: pyarrow.parquet.read_table(path, columns=columns, filters=filters),
         lambda: pl.scan_parquet(path).filter(pl.sql_expr(condition)).select(columns).collect(),
-        others={"DuckDB": lambda: connection.sql(query).to_arrow_table()},
+        duckdb=lambda: connection.sql(query).to_arrow_table(),
     )
 
 

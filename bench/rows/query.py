@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import data
-from harness import BUILD_DIR, Row
+from harness import Row, duckdb_connection
+from paths import BUILD_DIR
 
 SIZE = 5_000_000
 
@@ -32,13 +33,21 @@ def folder():
     return made
 
 
-def query(clauses, pyarrow, polars):
+def query(clauses, pyarrow, polars, sql):
+    """DuckDB reads the file through pyarrow."""
     path = str(Path(folder().name, "sales.arrow"))
     command = [BUILD_DIR / "bin" / "nock", "query", path, *clauses, "--format", "arrows"]
+    database = duckdb_connection()
+
+    def mapped():
+        return pa.ipc.open_file(pa.memory_map(path)).read_all()
+
     return Row(
         lambda: pa.ipc.open_stream(subprocess.check_output(command)).read_all(),
-        lambda: pyarrow(pa.ipc.open_file(pa.memory_map(path)).read_all()),
+        lambda: pyarrow(mapped()),
         lambda: polars(pl.scan_ipc(path)).collect(),
+        lambda: database.from_arrow(mapped()).query("t", sql).to_arrow_table(),
+        spawns=True,
     )
 
 
@@ -58,6 +67,7 @@ def grouped():
             .agg(pl.col("price").mean())
             .sort("name", nulls_last=True)
         ),
+        "select name, mean(price) from t where units > 50 group by name order by name",
     )
 
 
@@ -69,6 +79,7 @@ def best_rows():
         lambda frame: frame.sort("price", "id", descending=[True, False], nulls_last=True).head(
             100
         ),
+        "from t order by price desc, id limit 100",
     )
 
 
@@ -83,6 +94,7 @@ def computed_total():
         lambda frame: frame.filter(pl.col("name").str.contains("e", literal=True)).select(
             (pl.col("units") * pl.col("price")).sum()
         ),
+        "select sum(units * price) from t where name like '%e%'",
     )
 
 

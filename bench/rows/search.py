@@ -3,31 +3,44 @@
 import data
 from harness import call
 
+COUNT = data.size(1_500_000)
 
-def search(function, polars, **options):
+
+def search(function, polars, sql, **options):
     return lambda: call(
-        function, data.strings(1_500_000), polars=lambda s: polars(s.str), **options
+        function, data.strings(COUNT), polars=lambda s: polars(s.str), sql=sql, **options
     )
 
 
+def regex(pattern):
+    sql = f"regexp_matches(a, '{pattern}')"
+    return search("match_substring_regex", lambda s: s.contains(pattern), sql, pattern=pattern)
+
+
 ROWS = {
-    "contains": search("match_substring", lambda s: s.contains("the", literal=True), pattern="the"),
-    "starts with": search("starts_with", lambda s: s.starts_with("te"), pattern="te"),
+    "contains": search(
+        "match_substring",
+        lambda s: s.contains("the", literal=True),
+        "contains(a, 'the')",
+        pattern="the",
+    ),
+    "starts with": search(
+        "starts_with", lambda s: s.starts_with("te"), "starts_with(a, 'te')", pattern="te"
+    ),
     "count a letter": search(
-        "count_substring", lambda s: s.count_matches("e", literal=True), pattern="e"
+        "count_substring", lambda s: s.count_matches("e", literal=True), None, pattern="e"
     ),
-    "like": search("match_like", lambda s: s.contains("^t.*ea.$"), pattern="t%ea_"),
-    "regex with a literal": search(
-        "match_substring_regex", lambda s: s.contains("th.*s$"), pattern="th.*s$"
+    "like": search(
+        "match_like", lambda s: s.contains("^t.*ea.$"), "a like 't%ea_'", pattern="t%ea_"
     ),
-    "regex of classes": search(
-        "match_substring_regex", lambda s: s.contains("[A-Z][aeiou]+ "), pattern="[A-Z][aeiou]+ "
-    ),
+    "regex with a literal": regex("th.*s$"),
+    "regex of classes": regex("[A-Z][aeiou]+ "),
     "replace": search(
         "replace_substring",
         lambda s: s.replace_all("te", "TE!", literal=True),
+        "replace(a, 'te', 'TE!')",
         pattern="te",
         replacement="TE!",
     ),
-    "split": search("split_pattern", lambda s: s.split(" "), pattern=" "),
+    "split": search("split_pattern", lambda s: s.split(" "), "split(a, ' ')", pattern=" "),
 }

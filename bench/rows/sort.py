@@ -7,11 +7,18 @@ import pyarrow.compute as pc
 import data
 from harness import call
 
-SIZE = 2_000_000
+SIZE = data.size(2_000_000)
 
 
 def sort(values):
-    return call("sort_indices", values, polars=lambda series: series.arg_sort(nulls_last=True))
+    """DuckDB's sort is not stable, so the values are compared rather than the indices."""
+    return call(
+        "sort_indices",
+        values,
+        polars=lambda series: series.arg_sort(nulls_last=True),
+        sql="rowid order by a nulls last",
+        normalise=values.take,
+    )
 
 
 def sort_table():
@@ -24,6 +31,8 @@ def sort_table():
         table,
         sort_keys=[("few", "descending"), ("name", "ascending")],
         polars=lambda frame: frame.select(order).to_series(),
+        sql="rowid order by few desc nulls last, name nulls last",
+        normalise=table.take,
     )
 
 
@@ -38,7 +47,11 @@ ROWS = {
     ),
     "rank": lambda: call("rank", data.integers(SIZE), tiebreaker="min"),
     "median": lambda: call(
-        "quantile", data.floats(SIZE), polars=lambda series: pl.Series([series.median()])
+        "quantile",
+        data.floats(SIZE),
+        polars=lambda series: series.median(),
+        sql="median(a)",
+        normalise=lambda found: found if isinstance(found, float) else found[0].as_py(),
     ),
     "search sorted": lambda: call(
         "search_sorted", pc.drop_null(data.integers(SIZE)).sort(), data.integers(SIZE // 4)

@@ -15,7 +15,8 @@ import pyarrow as pa
 
 import nock
 import nock.dbapi
-from harness import BUILD_DIR, Row
+from harness import Row
+from paths import BUILD_DIR
 from real_data import scratch
 
 LENGTH = 1_000_000

@@ -8,7 +8,7 @@ import data
 import nock
 from harness import Row, call, ours
 
-COUNT = 2_000_000
+COUNT = data.size(2_000_000)
 
 
 def words(seed=4):
@@ -18,13 +18,15 @@ def words(seed=4):
 def upper():
     """Polars turns ß into SS, so it is timed on the words that have none."""
     column = pc.filter(words(), pc.invert(pc.match_substring(words(), "ß")), "emit_null")
-    return call("utf8_upper", column, polars=lambda s: s.str.to_uppercase())
+    return call("utf8_upper", column, polars=lambda s: s.str.to_uppercase(), sql="upper(a)")
 
 
 def zero_fill():
     """Polars counts bytes here, so the strings are numbers, as they mostly are."""
     numbers = data.integers(COUNT).cast(pa.string())
-    return call("utf8_zero_fill", numbers, width=8, polars=lambda s: s.str.zfill(8))
+    return call(
+        "utf8_zero_fill", numbers, width=8, polars=lambda s: s.str.zfill(8), sql="lpad(a, 8, '0')"
+    )
 
 
 def concatenate():
@@ -43,11 +45,20 @@ def concatenate():
 ROWS = {
     "upper": upper,
     "upper, ASCII only": lambda: call("ascii_upper", words()),
-    "length": lambda: call("utf8_length", words(), polars=lambda s: s.str.len_chars()),
+    "length": lambda: call(
+        "utf8_length", words(), polars=lambda s: s.str.len_chars(), sql="length(a)"
+    ),
     "zero fill": zero_fill,
-    "trim": lambda: call("utf8_trim_whitespace", words(), polars=lambda s: s.str.strip_chars()),
+    "trim": lambda: call(
+        "utf8_trim_whitespace", words(), polars=lambda s: s.str.strip_chars(), sql="trim(a)"
+    ),
     "slice": lambda: call(
-        "utf8_slice_codeunits", words(), start=2, stop=9, polars=lambda s: s.str.slice(2, 7)
+        "utf8_slice_codeunits",
+        words(),
+        start=2,
+        stop=9,
+        polars=lambda s: s.str.slice(2, 7),
+        sql="a[3:9]",
     ),
     "join columns": lambda: call(
         "binary_join_element_wise",
@@ -55,6 +66,7 @@ ROWS = {
         words(5),
         "-",
         polars=lambda a, b, between: pl.select(pl.concat_str(a, b, separator=between)).to_series(),
+        sql="a || '-' || b",
     ),
     "is_alpha": lambda: call("utf8_is_alpha", words()),
     "concatenate": concatenate,

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import data
 from harness import call
 
-COUNT = 2_000_000
+COUNT = data.size(2_000_000)
 ZONE = "America/New_York"
 FORMAT = "%Y-%m-%d %H:%M:%S"
 
@@ -34,14 +34,26 @@ def assume_zone():
 
 
 def floor(unit, every):
-    return call("floor_temporal", times(), unit=unit, polars=lambda s: s.dt.truncate(every))
+    return call(
+        "floor_temporal",
+        times(),
+        unit=unit,
+        polars=lambda s: s.dt.truncate(every),
+        sql=f"date_trunc('{unit}', a)",
+    )
 
 
 ROWS = {
-    "year": lambda: call("year", times(), polars=lambda s: s.dt.year()),
-    "hour in a zone": lambda: call("hour", times(ZONE), polars=lambda s: s.dt.hour()),
+    "year": lambda: call("year", times(), polars=lambda s: s.dt.year(), sql="year(a)"),
+    "hour in a zone": lambda: call(
+        "hour", times(ZONE), polars=lambda s: s.dt.hour(), sql=f"hour(a at time zone '{ZONE}')"
+    ),
     "day of week": lambda: call(
-        "day_of_week", times(), count_from_zero=False, polars=lambda s: s.dt.weekday()
+        "day_of_week",
+        times(),
+        count_from_zero=False,
+        polars=lambda s: s.dt.weekday(),
+        sql="isodow(a)",
     ),
     "floor to the hour": lambda: floor("hour", "1h"),
     "floor to the month": lambda: floor("month", "1mo"),

@@ -1,0 +1,62 @@
+"""How much memory a job takes, and how fast memory lets it go."""
+
+import ctypes
+import gc
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+import nock
+from paths import BUILD_DIR
+
+
+def status_bytes(name):
+    return int(re.search(rf"{name}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+
+
+def peak_of(job):
+    """The job's result, and by how many bytes resident memory rose at most while it ran."""
+    gc.collect()
+    nock.default_memory_pool().release_unused()
+    pa.default_memory_pool().release_unused()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # starts the high-water mark anew
+    before = status_bytes("VmRSS")
+    result = job()
+    return result, max(0, status_bytes("VmHWM") - before)
+
+
+def command_peak(*arguments):
+    """The peak of resident memory of a run of `nock`, in MB."""
+    # A child's peak starts from its parent's, so a small process stands between.
+    launcher = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", launcher, BUILD_DIR / "bin" / "nock", *arguments]
+    return int(subprocess.check_output(command)) * 1024 / 1e6
+
+
+def peak_of_conversion(path):
+    peak = command_peak("convert", path, "-o", os.devnull, "--format", "arrows")
+    return f"{peak:.0f} MB for {os.path.getsize(path) / 1e6:.0f} MB"
+
+
+def regions_of(arrays):
+    return {buffer.address: buffer.size for array in arrays for buffer in array.buffers() if buffer}
+
+
+def plain_pass(inputs, result):
+    """A job that reads the bytes of `inputs`, and writes as many as are new in `result`."""
+    run = ctypes.CDLL(str(BUILD_DIR / "lib" / "libplain_pass.so")).plain_pass
+    run.argtypes = (ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+    read = regions_of(inputs)
+    made = regions_of(result.chunks if isinstance(result, pa.ChunkedArray) else [])
+    output = nock.allocate_buffer(sum(size for at, size in made.items() if at not in read))
+    regions = np.array([(output.address, output.size), *read.items()], dtype=np.int64)
+    return lambda alive=output: run(regions.ctypes.data, len(regions), nock.cpu_count())
