@@ -33,7 +33,8 @@ demo: ## The main job from the command line, C and Python
 	@$(call build,release,$(WITH_PYTHON))
 	@scripts/demo.sh
 
-docs: all ## docs/functions.md, from the registry
+docs: all ## docs/functions.md from the registry, and docs/c-reference.md from the headers
+	python3 scripts/c_reference.py >docs/c-reference.md
 	build/release/bin/nock functions --markdown >docs/functions.md
 
 exports: all ## The lists of exported symbols, from the build

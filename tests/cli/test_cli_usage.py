@@ -1,11 +1,9 @@
 """Help, flags and exit codes."""
 
 import re
-import shlex
-import subprocess
 
 import pytest
-from cli_files import FLIGHTS, ROOT, lines
+from cli_files import FLIGHTS, lines
 
 VERBS = [
     "schema",
@@ -123,22 +121,3 @@ def test_limits_can_be_raised(run):
     nested = "(" * 100 + "true" + ")" * 100
     words = ["--where", nested, "--agg", "count(*)", "--set", "max_nesting=100"]
     assert lines(run("nock", "query", FLIGHTS, *words))[-1].strip() == "6736"
-
-
-def documented_commands():
-    page = "".join((ROOT / "docs" / n).read_text() for n in ("command-line.md", "expressions.md"))
-    for block in re.findall(r"```console\n(.*?)```", page, re.DOTALL):
-        yield from re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
-
-
-def test_the_manual_shows_real_output(start, tmp_path):
-    (tmp_path / "flights.arrow").symlink_to(FLIGHTS)
-    examples = list(documented_commands())
-    assert len(examples) >= len(VERBS)
-    for command, shown in examples:
-        process = start(
-            *shlex.split(command.replace("\\\n", " ")), cwd=tmp_path, stdout=subprocess.PIPE
-        )
-        output = b"".join(process.communicate(timeout=60)).decode()
-        pattern = re.escape(shown).replace(re.escape("...\n"), r"(?:.*\n)+")
-        assert re.fullmatch(pattern, output), output

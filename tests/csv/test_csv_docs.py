@@ -1,16 +1,9 @@
-"""docs/csv.md runs, and names every option."""
+"""docs/csv.md names every option."""
 
-import doctest
 import re
 from pathlib import Path
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "csv.md"
-
-
-def test_the_example_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    outcome = doctest.testfile(str(PAGE), module_relative=False, optionflags=doctest.ELLIPSIS)
-    assert outcome.attempted > 0 and outcome.failed == 0
 
 
 def test_every_option_is_described(run):

@@ -1,7 +1,6 @@
 """Dask's frames of nock's dtypes, in one process."""
 
 import datetime as dt
-import doctest
 import pickle
 from decimal import Decimal
 from pathlib import Path
@@ -145,14 +144,6 @@ def test_statistics_pass_over_nulls(flights, compute):
 def test_looking_up_times_by_their_text(flights, key):
     found = dd.from_pandas(flights, 3).set_index("time_hour").loc[key]["distance"].sum()
     assert found.compute() == flights.set_index("time_hour").sort_index().loc[key]["distance"].sum()
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text = (ROOT / "docs/dask.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(text, {}, "dask.md", "dask.md", 0)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert (failed, attempted > 5) == (0, True)
 
 
 def test_a_function_of_the_whole_column_is_refused(flights):

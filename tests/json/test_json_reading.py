@@ -2,14 +2,12 @@
 
 import datetime
 import decimal
-import doctest
 import gzip
 import io
 import json
 import random
 import struct
 import warnings
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.json
@@ -303,10 +301,3 @@ def test_a_value_that_does_not_fit_its_declared_type(kind, good, bad, message):
             explicit_schema=pa.schema({"a": kind}),
             unexpected_field_behavior="error",
         )
-
-
-def test_the_manual_runs(tmp_path, monkeypatch):
-    page = Path(__file__).resolve().parents[2] / "docs" / "json.md"
-    monkeypatch.chdir(tmp_path)
-    outcome = doctest.testfile(str(page), module_relative=False)
-    assert outcome.attempted > 0 and outcome.failed == 0

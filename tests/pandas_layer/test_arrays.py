@@ -1,13 +1,11 @@
 """The dtypes, and making, changing and converting their arrays."""
 
 import datetime as dt
-import doctest
 import importlib.util
 import pickle
 import subprocess
 import sys
 from decimal import Decimal
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,6 +13,7 @@ import pytest
 from frame_samples import KINDS, ZONE, make, plain
 
 import nock
+from manual import blocks, check_transcript
 from nock.pandas import NockArray, NockDtype
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -51,11 +50,11 @@ def test_importing_gives_no_warning(build_dir):
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = (Path(__file__).parents[2] / "docs/pandas.md").read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(text, {}, "pandas.md", "pandas.md", 0)
-    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    failed, attempted = runner.run(examples)
-    assert (failed, attempted > 10) == (0, True)
+    names = {}
+    for language, text in blocks("docs/pandas.md"):
+        assert language == "pycon"
+        check_transcript("docs/pandas.md", text, names)
+    assert "pd" in names
 
 
 @pytest.mark.parametrize("kind", KINDS)

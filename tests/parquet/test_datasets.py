@@ -1,10 +1,7 @@
 """Folders of Parquet files in Python."""
 
 import datetime
-import doctest
 import pickle
-import re
-from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -144,13 +141,3 @@ def test_fragments_give_row_groups_with_their_partitions(tmp_path):
     assert [each["n"].to_pylist() for each in tables] == [[0, 4], [6], [1, 3, 5], [7]]
     assert nock.concat_tables(tables).equals(dataset.read())
     assert dataset.schema.equals(tables[0].schema)
-
-
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs/parquet.md").read_text().replace("```", "")
-    pattern = r"^## (?:Reading|Filters|Folders|The footer)$.*?(?=^## |\Z)"
-    sections = "".join(re.findall(pattern, manual, re.M | re.S))
-    monkeypatch.chdir(tmp_path)
-    examples = doctest.DocTestParser().get_doctest(sections, {}, "parquet.md", "parquet.md", 0)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert (failed, attempted > 10) == (0, True)

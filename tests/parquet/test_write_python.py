@@ -1,15 +1,12 @@
 """The writer from Python and the command line: row groups, options and refusals."""
 
-import doctest
 import io
-import re
 from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import ROOT
 
 import nock
 from nock.parquet import ParquetWriter, SortingColumn, write_table
@@ -208,14 +205,3 @@ def test_the_command_line_writes_parquet(run, tmp_path, path):
     assert pq.read_table(io.BytesIO(piped)).equals(TABLE)
     refused = run("nock", "convert", source, "-o", path, "--option", "row_group_size.n=6", code=2)
     assert b'"row_group_size" of parquet is for the whole file' in refused.stderr
-
-
-def test_the_manuals_examples_run(run, tmp_path, monkeypatch):
-    manual = (ROOT / "docs/parquet.md").read_text().partition("\n## Writing")[2]
-    section = manual.partition("\n## ")[0].replace("```", "")
-    monkeypatch.chdir(tmp_path)
-    examples = doctest.DocTestParser().get_doctest(section, {}, "parquet.md", "parquet.md", 0)
-    assert doctest.DocTestRunner().run(examples).failed == 0
-    run(*re.search(r"^nock convert.*", section, re.M).group().split())
-    assert group_sizes("twice.parquet") == [6]
-    assert chunks("small.parquet")[0].compression == "GZIP"

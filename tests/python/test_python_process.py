@@ -1,7 +1,6 @@
 """The package inside a process: imports, memory, threads, exit, and its manual's examples."""
 
 import contextlib
-import doctest
 import gc
 import os
 import re
@@ -59,15 +58,6 @@ def test_the_stub_lists_the_modules_functions():
     stub = (ROOT / "python/nock/_core.pyi").read_text()
     functions = {name for name in dir(nock._core) if name[0].islower()} - {"version"}
     assert set(re.findall(r"^def (\w+)", stub, re.MULTILINE)) == functions
-
-
-@pytest.mark.parametrize("page", ["python.md", "numpy-pandas.md"])
-def test_the_manuals_examples_run(tmp_path, monkeypatch, page):
-    monkeypatch.chdir(tmp_path)
-    text = (ROOT / "docs" / page).read_text().replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
-    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
-    assert (failed, attempted > 10) == (0, True)
 
 
 def a_bit_of_everything(columns):

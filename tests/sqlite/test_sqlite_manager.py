@@ -1,7 +1,6 @@
 """The driver under the official driver manager, pandas and Polars; and the pages of the manual."""
 
 import datetime as dt
-import doctest
 import re
 import runpy
 import subprocess
@@ -157,13 +156,6 @@ def test_pandas_and_polars(connection):
         ours.cursor().adbc_ingest("t", frame)
         assert pl.read_database("select * from u", ours).equals(polars)
         assert ours.execute("select flag from t").fetchall() == [(True,), (False,)]
-
-
-@pytest.mark.parametrize("page", ["tutorial.md", "sqlite.md"])
-def test_the_manual_runs(page, build_dir, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(build_dir / "python"))
-    outcome = doctest.testfile(str(ROOT / "docs" / page), module_relative=False, verbose=False)
-    assert outcome.failed == 0 and outcome.attempted >= 5
 
 
 def test_the_tour_in_c_prints_what_the_tutorial_says(run):
