@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/context.h"
 #include "base/error.h"
 #include "base/integer.h"
@@ -14,7 +14,7 @@
 #define PARALLEL_BYTES (INT64_C(512) << 10)
 
 /* Jobs come in bursts, and waking a thread takes about as long as this wait. */
-#define SPIN_NANOSECONDS 50000
+#define SPIN_SECONDS 50e-6
 
 #define MOST_THREADS 1024
 #define WORKER_STACK_BYTES ((size_t)8 << 20)
@@ -75,19 +75,11 @@ static void watch_forks(void)
     pthread_atfork(lock_pool, unlock_pool, forget_workers);
 }
 
-static int64_t now_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 /* Waits a moment, without sleeping, for `*value` to differ from `seen`. */
 static void spin_while(_Atomic int64_t *value, int64_t seen)
 {
-    int64_t deadline = now_nanoseconds() + SPIN_NANOSECONDS;
-    while (atomic_load_explicit(value, memory_order_relaxed) == seen &&
-           now_nanoseconds() < deadline)
+    double deadline = clock_seconds() + SPIN_SECONDS;
+    while (atomic_load_explicit(value, memory_order_relaxed) == seen && clock_seconds() < deadline)
         continue;
 }
 

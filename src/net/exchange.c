@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "net/attempt.h"
 
@@ -15,17 +16,10 @@
 /* Each time-out has already cost a long wait. */
 #define MOST_TIME_OUTS 3
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /* Doubles with each attempt. The clock's low digits keep clients from coming back in step. */
 static double back_off(const request *failed)
 {
-    double jitter = 0.5 + 0.5 * fmod(seconds_now() * 1e6, 1000) / 1000;
+    double jitter = 0.5 + 0.5 * fmod(clock_seconds() * 1e6, 1000) / 1000;
     double wait = ldexp(FIRST_WAIT, (int)min_int64(failed->attempts - 1, 20)) * jitter;
     return fmin(fmax(wait, (double)failed->response.retry_after), LONGEST_WAIT);
 }
@@ -160,13 +154,13 @@ nock_status exchange_step(exchange *self, nock_error *err)
             CHECK(launch(self, slot, err));
     }
 
-    double start = seconds_now();
+    double start = clock_seconds();
     CURLMcode result = curl_multi_poll(multi, NULL, 0, (int)(STEP_SECONDS * 1000), NULL);
     if (result == CURLM_OK)
         result = curl_multi_perform(multi, &left);
     if (result != CURLM_OK)
         return ERROR(NOCK_ERROR_IO, "%s", curl_multi_strerror(result));
-    double seconds = seconds_now() - start;
+    double seconds = clock_seconds() - start;
 
     for (const CURLMsg *message; (message = curl_multi_info_read(multi, &left));) {
         char *slot;

@@ -5,11 +5,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <microhttpd.h>
 
+#include "base/clock.h"
 /* More than any key has columns. */
 #define MOST_ARGUMENTS 64
 #define BLOCK_SIZE (64 << 10)
@@ -42,13 +42,6 @@ typedef struct parsed_request {
     net_argument arguments[MOST_ARGUMENTS];
 } parsed_request;
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static void note_client(void *state, struct MHD_Connection *connection, void **noted,
                         enum MHD_ConnectionNotificationCode code)
 {
@@ -58,7 +51,7 @@ static void note_client(void *state, struct MHD_Connection *connection, void **n
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         client *added = *noted = malloc(sizeof *added);
         if (added) {
-            *added = (client){server->clients, descriptor, now()};
+            *added = (client){server->clients, descriptor, clock_seconds()};
             server->clients = added;
         } else {
             shutdown(descriptor, SHUT_RDWR);
@@ -107,7 +100,7 @@ static ssize_t read_body(void *state, uint64_t position, char *bytes, size_t cap
     const served *self = state;
     (void)position;
     int64_t size = self->service->read(self->exchange, bytes, (int64_t)capacity);
-    self->asker->since = now();
+    self->asker->since = clock_seconds();
     if (size > 0)
         return size;
     return size == 0 ? MHD_CONTENT_READER_END_OF_STREAM : MHD_CONTENT_READER_END_WITH_ERROR;
@@ -193,10 +186,10 @@ static void *run_server(void *state)
     double timeout = server->service->timeout;
 
     while (!server->is_stopping) {
-        double start = now();
+        double start = clock_seconds();
         MHD_run_wait(server->daemon, TURN_MS);
         /* Time that went on an answer is not held against the clients who waited for their turn. */
-        double end = now();
+        double end = clock_seconds();
         double busy = end - start > TURN_MS * 2e-3 ? end - start - TURN_MS * 2e-3 : 0;
         for (client *each = server->clients; each; each = each->next) {
             each->since += each->since < start ? busy : 0;
