@@ -75,6 +75,17 @@ def test_keys_of_any_type():
 
 
 @both_ways
+def test_the_mean_of_large_integers_is_correctly_rounded(run):
+    # A third above a tie: rounding twice would give the even neighbour below.
+    tie = 2**63 + 2**10
+    cases = [[tie, tie, tie + 1], [tie, tie, tie], [tie, tie, tie - 1]]
+    for values in cases:
+        assert run("mean", values, pa.uint64()) == sum(values) / len(values)
+    for values in np.random.default_rng(1).integers(-(2**63), 2**63, (50, 7)).tolist():
+        assert run("mean", values) == sum(values) / len(values)
+
+
+@both_ways
 def test_only_a_true_result_overflows(run):
     most = 2**63 - 1
     assert run("sum", [most, most, -most]) == most

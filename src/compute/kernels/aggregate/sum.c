@@ -193,6 +193,21 @@ static result_kind read_decimal(const nock_binding *binding, const void *state, 
     return fits ? RESULT_VALUE : RESULT_TOO_LARGE;
 }
 
+/* Correctly rounded, for a total that a double cannot hold. The quotient is taken to 64 bits or
+ * more, and its last one stands for the remainder, so the conversion rounds as the true value
+ * would. */
+static double wide_mean(__int128 total, int64_t count)
+{
+    unsigned __int128 magnitude = total < 0 ? -(unsigned __int128)total : (unsigned __int128)total;
+    uint64_t high = (uint64_t)(magnitude >> 64);
+    int shift = high ? __builtin_clzll(high) : 64 + __builtin_clzll((uint64_t)magnitude);
+    magnitude <<= shift;
+
+    unsigned __int128 quotient = magnitude / (uint64_t)count;
+    double mean = ldexp((double)(quotient | (quotient * (uint64_t)count != magnitude)), -shift);
+    return total < 0 ? -mean : mean;
+}
+
 static result_kind read_integer(const nock_binding *binding, const void *state, int end, void *out)
 {
     __int128 total = ((const narrow_sum *)state)->total;
@@ -209,7 +224,7 @@ static result_kind read_integer(const nock_binding *binding, const void *state, 
 
     double mean = binding->flat_types[0]->family == NOCK_FAMILY_NULL ? 0 : NAN;
     if (total <= -(INT64_C(1) << 53) || total >= INT64_C(1) << 53)
-        mean = (double)((long double)total / (long double)count);
+        mean = wide_mean(total, count);
     else if (count > 0)
         mean = (double)(int64_t)total / (double)count;
     return real_result(mean, out);
