@@ -15,7 +15,8 @@ bool is_shut_out(void)
     return atomic_load(&exiting) && !pthread_equal(exiting_thread, pthread_self());
 }
 
-bool enter_python(PyGILState_STATE *state)
+/* Takes the GIL on any thread. Returns false if the interpreter is ending. */
+static bool enter_python(PyGILState_STATE *state)
 {
     atomic_fetch_add(&waiting, 1);
     bool allowed = Py_IsInitialized() && !is_shut_out();
@@ -25,7 +26,7 @@ bool enter_python(PyGILState_STATE *state)
     return allowed;
 }
 
-void leave_python(PyGILState_STATE state)
+static void leave_python(PyGILState_STATE state)
 {
     PyGILState_Release(state);
 }

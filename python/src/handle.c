@@ -139,7 +139,8 @@ void *pointer_of(PyObject *object, handle_kind kind)
     return matches ? self->pointer : NULL;
 }
 
-PyObject *extension_class(const nock_type *type, handle_kind kind)
+/* The class of an extension type's arrays or scalars. */
+static PyObject *extension_class(const nock_type *type, handle_kind kind)
 {
     PyObject *class = call_helper(HELPERS_EXTENSION, "class_of_values", "(Ni)",
                                   share(KIND_TYPE, type), kind == KIND_SCALAR);

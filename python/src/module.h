@@ -116,9 +116,6 @@ PyObject *share_once(handle *owner, handle_kind kind, const void *pointer);
 /* Makes a handle that Python created, and that is still empty, hold a type. */
 bool adopt(PyObject *target, const nock_type *type);
 
-/* The class of an extension type's arrays or scalars. */
-PyObject *extension_class(const nock_type *type, handle_kind kind);
-
 /* An array counts as a column of one chunk. */
 static inline int64_t column_chunk_count(const nock_datum *column)
 {
@@ -221,10 +218,6 @@ const foreign_work *watch_foreign_work(const foreign_work *work);
 
 /* Whether the interpreter is ending on another thread. */
 bool is_shut_out(void);
-
-/* Takes the GIL on any thread. Returns false if the interpreter is ending. */
-bool enter_python(PyGILState_STATE *state);
-void leave_python(PyGILState_STATE state);
 
 /* Py_DECREF, on any thread and at any time. */
 void release_object(void *object);

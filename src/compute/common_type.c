@@ -103,23 +103,3 @@ nock_status common_type(nock_context *ctx, const nock_type *a, const nock_type *
         return common_temporal(ctx, a, b, out, err);
     return NOCK_OK;
 }
-
-nock_status binding_promote_to_common(nock_context *ctx, nock_binding *binding, int64_t first,
-                                      nock_error *err)
-{
-    nock_status status = NOCK_OK;
-    nock_type *common = nock_type_retain(binding->flat_types[first]);
-    for (int64_t i = first + 1; i < binding->arity; i++) {
-        nock_type *before = MOVE(common);
-        status = common_type(ctx, before, binding->flat_types[i], &common, err);
-        nock_type_release(before);
-        CHECK(status);
-        if (!common)
-            return binding_refuse(binding, "values that have a common type", err);
-    }
-    for (int64_t i = first; i < binding->arity; i++)
-        TRY(binding_promote(ctx, binding, i, common, err));
-done:
-    nock_type_release(common);
-    return status;
-}

@@ -15,8 +15,4 @@ int32_t integer_digits(const nock_type *type);
 NOCK_MUST_CHECK nock_status common_type(nock_context *ctx, const nock_type *a, const nock_type *b,
                                         nock_type **out, nock_error *err);
 
-/* Promotes the arguments from `first` on, of which there is at least one, to their common type. */
-NOCK_MUST_CHECK nock_status binding_promote_to_common(nock_context *ctx, nock_binding *binding,
-                                                      int64_t first, nock_error *err);
-
 #endif

@@ -56,7 +56,4 @@ bool contains_aggregate(const syntax *node);
 int64_t find_field(const nock_type *parent, const char *name, int64_t *index);
 int64_t find_name(const vector *names, const char *name, int64_t *step);
 
-/* The NOCK_ERROR_ARGUMENT for a name that has several matches. */
-nock_status ambiguous_name(const syntax *node, int64_t matches, nock_error *err);
-
 #endif

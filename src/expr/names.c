@@ -44,7 +44,8 @@ int64_t find_name(const vector *names, const char *name, int64_t *step)
     return conclude(&search, step);
 }
 
-nock_status ambiguous_name(const syntax *node, int64_t matches, nock_error *err)
+/* The NOCK_ERROR_ARGUMENT for a name that has several matches. */
+static nock_status ambiguous_name(const syntax *node, int64_t matches, nock_error *err)
 {
     return MISTAKE(node->at, NOCK_ERROR_ARGUMENT,
                    "%" PRId64 " %s are named \"%.*s\", exactly or else in some letter case",

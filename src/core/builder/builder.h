@@ -178,8 +178,6 @@ NOCK_MUST_CHECK nock_status builder_finish(nock_builder *builder, nock_array **o
 
 /* Values: values.c */
 
-void bitmap_from_bools(uint8_t *bitmap, int64_t index, const bool *values, int64_t count);
-
 /* Turns a bool builder's bytes into bits. */
 void builder_pack(nock_builder *builder);
 

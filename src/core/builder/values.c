@@ -6,7 +6,7 @@
 /* Past this size, the library's copy and the SIMD check beat one pass of words. */
 #define INLINE_COPY_MAX 64
 
-void bitmap_from_bools(uint8_t *bitmap, int64_t index, const bool *values, int64_t count)
+static void bitmap_from_bools(uint8_t *bitmap, int64_t index, const bool *values, int64_t count)
 {
     static const uint8_t zero = 0;
     const uint8_t *bytes = (const uint8_t *)values;

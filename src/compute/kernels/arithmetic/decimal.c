@@ -133,7 +133,7 @@ static unsigned combine_block_256(const number_block *block)
     return faults;
 }
 
-nock_status run_decimal_pair(const kernel_run *run, nock_error *err)
+static nock_status run_decimal_pair(const kernel_run *run, nock_error *err)
 {
     const nock_type *type = run->binding->type;
     arithmetic_op op = variant_of(run->binding);

@@ -104,7 +104,6 @@ NOCK_MUST_CHECK nock_status operation_run(const kernel_run *run, const operation
 void repeat_value(const void *value, int32_t width, int64_t count, void *out);
 
 /* Kernels that have files of their own. */
-NOCK_MUST_CHECK nock_status run_decimal_pair(const kernel_run *run, nock_error *err);
 NOCK_MUST_CHECK nock_status run_decimal_single(const kernel_run *run, nock_error *err);
 NOCK_MUST_CHECK nock_status run_integer_division(const kernel_run *run, nock_error *err);
 NOCK_MUST_CHECK nock_status run_power(const kernel_run *run, nock_error *err);
