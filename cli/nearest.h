@@ -2,11 +2,13 @@
 #ifndef NOCK_CLI_NEAREST_H
 #define NOCK_CLI_NEAREST_H
 
+#include <stdint.h>
+
 /* Start as {.typed = word}. */
 typedef struct nearest {
     const char *typed;
     const char *best; /* NULL while no candidate is close */
-    int distance;
+    int64_t distance;
 } nearest;
 
 void nearest_consider(nearest *search, const char *candidate);

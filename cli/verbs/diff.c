@@ -262,8 +262,8 @@ static nock_status compare_rows(comparison *self, const nock_options *options, n
 
     TRY(compared_table(self, &self->a, &a, err));
     TRY(compared_table(self, &self->b, &b, err));
-    TRY(nock_datum_diff_text(self->run->ctx, nock_table_datum(a), nock_table_datum(b), options,
-                             &edits, err));
+    TRY(nock_datum_diff_to_string(self->run->ctx, nock_table_datum(a), nock_table_datum(b), options,
+                                  &edits, err));
     print_edits(self, (const char *)nock_buffer_data(edits));
 done:
     nock_table_release(a);

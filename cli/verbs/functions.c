@@ -87,10 +87,10 @@ static void print_option_values(const nock_option *option, const char *quote)
     for (int64_t i = 0; (choice = nock_option_choice(option, i)); i++)
         printf("%s%s%s%s", i ? ", " : "one of ", quote, choice, quote);
     if (!nock_option_choice(option, 0))
-        fputs(option_types[nock_option_value_type(option)], stdout);
+        fputs(option_types[nock_option_get_type(option)], stdout);
 
-    const char *text_quote = nock_option_value_type(option) == NOCK_OPTION_STRING ||
-                                     nock_option_value_type(option) == NOCK_OPTION_BYTES
+    const char *text_quote = nock_option_get_type(option) == NOCK_OPTION_STRING ||
+                                     nock_option_get_type(option) == NOCK_OPTION_BYTES
                                  ? "'"
                                  : "";
     if (preset)

@@ -5,11 +5,17 @@
  *   it came from.
  * - What arrives through an `out` parameter is owned by the caller, and is NULL on failure.
  * - `_retain` returns its argument with one more reference. `_retain` and `_release` accept NULL.
+ *   A handle with no `_retain` has one owner.
  * - Handles are immutable and may be shared between threads. Options, builders, cursors,
  *   aggregates, inputs, outputs, readers and writers belong to one thread at a time.
  * - `ctx` may be NULL for the default context, `options` for the defaults, `err` for no message.
+ * - A call that takes a context can fail with NOCK_ERROR_MEMORY, and a long one with
+ *   NOCK_ERROR_CANCELLED.
+ * - A struct that begins with `size` may gain members at its end: set `size` to its sizeof. If it
+ *   has a `release`, the call takes over `state`, and releases it even on failure.
+ * - An accessor is named for what it gives, with `get_` where that would be the name of a C type.
  * - A function named `_format` writes like snprintf: at most `capacity` bytes, the NUL included,
- *   and returns the length of the whole text.
+ *   and returns the length of the whole text. One named `_to_string` gives a buffer.
  */
 #ifndef NOCK_API_H
 #define NOCK_API_H

@@ -20,7 +20,8 @@ typedef enum nock_member_form {
     NOCK_FORM_BYTES = 4     /* a pointer, with an int64_t size; NULL is a null */
 } nock_member_form;
 
-/* One member of a struct, and so one column. The macros below fill it. */
+/* One member of a struct, and so one column. The macros below fill it. In an array of them, the
+ * first one's `size` is the distance to the next. */
 typedef struct nock_member {
     size_t size; /* sizeof(nock_member) */
     const char *name;

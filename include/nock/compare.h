@@ -49,9 +49,10 @@ NOCK_FALLIBLE nock_status nock_datum_diff(nock_context *ctx, const nock_datum *a
  *   max_edits  as above
  *   max_rows   most deleted and inserted rows to show; a last line counts the rest. All of them by
  *              default. */
-NOCK_FALLIBLE nock_status nock_datum_diff_text(nock_context *ctx, const nock_datum *a,
-                                               const nock_datum *b, const nock_options *options,
-                                               nock_buffer **out, nock_error *err);
+NOCK_FALLIBLE nock_status nock_datum_diff_to_string(nock_context *ctx, const nock_datum *a,
+                                                    const nock_datum *b,
+                                                    const nock_options *options, nock_buffer **out,
+                                                    nock_error *err);
 
 NOCK_END_DECLS
 

@@ -18,7 +18,8 @@ typedef struct nock_allocator {
     void (*release)(void *state);
 } nock_allocator;
 
-/* `allocator` is copied; NULL is the built-in one. On failure its `release` is not called.
+/* A NULL `allocator` is the built-in one. Any other is copied; the context takes over `state`, and
+ * releases it even if this call fails.
  *
  *   threads             most threads in one call, the caller's included; by default NOCK_THREADS,
  *                       or what the affinity mask and the cgroup quota allow

@@ -27,9 +27,10 @@ NOCK_FALLIBLE nock_status nock_files_find(nock_context *ctx, const char *const *
 
 typedef struct nock_files_callbacks {
     size_t size; /* sizeof(nock_files_callbacks) */
-    /* Small files of a known size are opened and read ahead, so it may run on several threads at
-     * once. Others are opened one at a time, each when the one before has been released. */
-    nock_reader_opener open;
+    /* Sets `*out` to an owned reader of the file. Small files of a known size are opened and read
+     * ahead, so it may run on several threads at once. Others are opened one at a time, each when
+     * the one before has been released. */
+    nock_status (*open)(void *state, const char *path, nock_reader **out, nock_error *err);
     /* Optional. */
     void (*release)(void *state);
 } nock_files_callbacks;

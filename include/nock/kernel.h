@@ -15,8 +15,9 @@ typedef enum nock_kernel_nulls {
     NOCK_KERNEL_NULLS_VISIBLE = 1    /* the kernel decides, with nock_span_is_valid */
 } nock_kernel_nulls;
 
-/* Some rows of one call. It is valid until the kernel returns, and may gain members at its end. */
+/* Some rows of one call. The library fills it, and it is valid until the kernel returns. */
 typedef struct nock_kernel_run {
+    size_t size; /* the library's sizeof(nock_kernel_run), which tells the members that it has */
     nock_context *ctx;
     const nock_span *arguments; /* one for each declared type, all of `length` rows */
     int64_t length;             /* at least 1 */

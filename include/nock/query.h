@@ -49,20 +49,6 @@ NOCK_FALLIBLE nock_status nock_reader_query(nock_context *ctx, nock_reader *sour
                                             const nock_options *clauses, nock_reader **out,
                                             nock_error *err);
 
-/* Sets `*out` to an owned reader of the source with this name. */
-typedef nock_status (*nock_reader_opener)(void *state, const char *name, nock_reader **out,
-                                          nock_error *err);
-
-/* The rows of one or more sources, one after another. The first is opened now, and each other when
- * the one before it has ended and been released; nock_reader_select reaches them all. Their columns
- * are matched as nock_reader_from_files does.
- *
- * `names` are copied. With a NULL `open` they are paths of files in any format. Otherwise `state`
- * must outlive the reader. */
-NOCK_FALLIBLE nock_status nock_reader_chain(nock_context *ctx, const char *const *names,
-                                            int64_t count, nock_reader_opener open, void *state,
-                                            nock_reader **out, nock_error *err);
-
 /* Reads the rest of `source`, in memory that does not grow with it, and gives a row for each of its
  * columns. Values of the column's own type are written as nock_span_format does.
  *

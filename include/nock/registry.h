@@ -45,7 +45,7 @@ NOCK_API const nock_option *nock_entry_write_option(const nock_entry *entry, int
 
 NOCK_API const char *nock_option_name(const nock_option *option);
 NOCK_API const char *nock_option_doc(const nock_option *option);
-NOCK_API nock_option_type nock_option_value_type(const nock_option *option);
+NOCK_API nock_option_type nock_option_get_type(const nock_option *option);
 
 /* The default, as text that nock_options_set_string accepts; NULL if it has no fixed one. */
 NOCK_API const char *nock_option_default(const nock_option *option);

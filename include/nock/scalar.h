@@ -23,14 +23,14 @@ NOCK_FALLIBLE nock_status nock_scalar_parse(nock_context *ctx, const nock_type *
 
 NOCK_FALLIBLE nock_status nock_scalar_null(nock_context *ctx, const nock_type *type,
                                            nock_scalar **out, nock_error *err);
-NOCK_FALLIBLE nock_status nock_scalar_bool(nock_context *ctx, bool value, nock_scalar **out,
-                                           nock_error *err);
-NOCK_FALLIBLE nock_status nock_scalar_int64(nock_context *ctx, int64_t value, nock_scalar **out,
-                                            nock_error *err);
-NOCK_FALLIBLE nock_status nock_scalar_float64(nock_context *ctx, double value, nock_scalar **out,
-                                              nock_error *err);
-NOCK_FALLIBLE nock_status nock_scalar_string(nock_context *ctx, const char *value,
-                                             nock_scalar **out, nock_error *err);
+NOCK_FALLIBLE nock_status nock_scalar_from_bool(nock_context *ctx, bool value, nock_scalar **out,
+                                                nock_error *err);
+NOCK_FALLIBLE nock_status nock_scalar_from_int64(nock_context *ctx, int64_t value,
+                                                 nock_scalar **out, nock_error *err);
+NOCK_FALLIBLE nock_status nock_scalar_from_float64(nock_context *ctx, double value,
+                                                   nock_scalar **out, nock_error *err);
+NOCK_FALLIBLE nock_status nock_scalar_from_string(nock_context *ctx, const char *value,
+                                                  nock_scalar **out, nock_error *err);
 
 NOCK_API nock_scalar *nock_scalar_retain(const nock_scalar *scalar);
 NOCK_API void nock_scalar_release(nock_scalar *scalar);

@@ -41,9 +41,9 @@ NOCK_FALLIBLE nock_status nock_table_drop_column(nock_context *ctx, const nock_t
                                                  int64_t index, nock_table **out, nock_error *err);
 
 /* `names` has an entry for each column; a NULL entry keeps the old name. */
-NOCK_FALLIBLE nock_status nock_table_rename(nock_context *ctx, const nock_table *table,
-                                            const char *const *names, nock_table **out,
-                                            nock_error *err);
+NOCK_FALLIBLE nock_status nock_table_rename_columns(nock_context *ctx, const nock_table *table,
+                                                    const char *const *names, nock_table **out,
+                                                    nock_error *err);
 
 /* nock_chunked_combine on each column. */
 NOCK_FALLIBLE nock_status nock_table_combine(nock_context *ctx, const nock_table *table,

@@ -12,6 +12,10 @@ NOCK_BEGIN_DECLS
  * quoted and escaped. The row must lie within `span`. `text` may be NULL if `capacity` is 0. */
 NOCK_API int64_t nock_span_format(const nock_span *span, int64_t row, char *text, int64_t capacity);
 
+/* For a "did you mean": the edits that turn `typed` into `name`, or -1 if the two are too far
+ * apart for a slip. Letter case is free, and a swap of two neighbours is one edit. */
+NOCK_API int64_t nock_name_distance(const char *typed, const char *name);
+
 /* Both functions below write for a person to read, with control characters escaped. A NUL follows
  * the bytes of the buffer. */
 

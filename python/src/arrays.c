@@ -90,11 +90,11 @@ nock_scalar *scalar_of_plain(PyObject *value)
     if (PyLong_CheckExact(value)) {
         int overflow;
         int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
-        status = overflow ? NOCK_OK : nock_scalar_int64(NULL, number, &out, NULL);
+        status = overflow ? NOCK_OK : nock_scalar_from_int64(NULL, number, &out, NULL);
     } else if (PyFloat_CheckExact(value)) {
-        status = nock_scalar_float64(NULL, PyFloat_AsDouble(value), &out, NULL);
+        status = nock_scalar_from_float64(NULL, PyFloat_AsDouble(value), &out, NULL);
     } else if (PyBool_Check(value)) {
-        status = nock_scalar_bool(NULL, value == Py_True, &out, NULL);
+        status = nock_scalar_from_bool(NULL, value == Py_True, &out, NULL);
     } else if (PyUnicode_CheckExact(value)) {
         Py_ssize_t size;
         const char *text = PyUnicode_AsUTF8AndSize(value, &size);

@@ -75,7 +75,7 @@ static PyObject *default_of(const nock_option *option)
     const char *text = nock_option_default(option);
     if (!text)
         Py_RETURN_NONE;
-    switch (nock_option_value_type(option)) {
+    switch (nock_option_get_type(option)) {
     case NOCK_OPTION_BOOL:
         return PyBool_FromLong(strcmp(text, "true") == 0);
     case NOCK_OPTION_INT64:
@@ -101,7 +101,7 @@ static PyObject *describe_option(const nock_option *option)
             return NULL;
     }
     return Py_BuildValue("(sNzOiN)", nock_option_name(option), default_of(option),
-                         nock_option_doc(option), choices, (int)nock_option_value_type(option),
+                         nock_option_doc(option), choices, (int)nock_option_get_type(option),
                          PyBool_FromLong(nock_option_is_required(option)));
 }
 

@@ -52,7 +52,7 @@ FUNCTION(diff)
     nock_status status;
     if (!unpack(args, count, "DDp", &a, &b, &options))
         return NULL;
-    WITHOUT_GIL(status = nock_datum_diff_text(thread_context(), a, b, options, &out, &err));
+    WITHOUT_GIL(status = nock_datum_diff_to_string(thread_context(), a, b, options, &out, &err));
     return give_text(status, out, &err);
 }
 

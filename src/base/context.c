@@ -52,19 +52,20 @@ static const nock_option declared_options[] = {
 nock_status nock_context_create(const nock_allocator *allocator, void *state,
                                 const nock_options *options, nock_context **out, nock_error *err)
 {
+    nock_status status = NOCK_OK;
     context_options chosen = {.limits = default_context.limits};
     nock_allocator source = BUILT_IN_ALLOCATOR;
     *out = NULL;
 
-    CHECK(options_read(options, declared_options, "a context", &chosen, err));
     if (allocator)
         callbacks_copy(&source, sizeof source, allocator);
+    TRY(options_read(options, declared_options, "a context", &chosen, err));
     if (!source.allocate || !source.free)
-        return ERROR(NOCK_ERROR_ARGUMENT, "an allocator needs `size`, `allocate` and `free`");
+        FAIL(NOCK_ERROR_ARGUMENT, "an allocator needs `size`, `allocate` and `free`");
 
     nock_context *ctx = source.allocate(state, sizeof *ctx);
     if (!ctx)
-        return ERROR(NOCK_ERROR_MEMORY, "out of memory for a context");
+        FAIL(NOCK_ERROR_MEMORY, "out of memory for a context");
     *ctx = (nock_context){.allocator = source,
                           .state = state,
                           .limits = chosen.limits,
@@ -73,6 +74,10 @@ nock_status nock_context_create(const nock_allocator *allocator, void *state,
                           .balance = 1};
     *out = ctx;
     return NOCK_OK;
+done:
+    if (source.release)
+        source.release(state);
+    return status;
 }
 
 void context_settle(nock_context *ctx, int64_t amount)

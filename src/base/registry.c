@@ -148,7 +148,7 @@ const char *nock_option_doc(const nock_option *option)
     return option->doc;
 }
 
-nock_option_type nock_option_value_type(const nock_option *option)
+nock_option_type nock_option_get_type(const nock_option *option)
 {
     return option->type;
 }

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include <nock/text.h>
+
 #include "base/error.h"
 #include "base/integer.h"
 
@@ -33,16 +35,21 @@ static int64_t edit_distance(const char *a, int64_t a_size, const char *b, int64
     return cost[a_size][b_size];
 }
 
+int64_t nock_name_distance(const char *typed, const char *name)
+{
+    int64_t typed_size = (int64_t)strnlen(typed, LONGEST_NAME + 1);
+    int64_t name_size = (int64_t)strnlen(name, LONGEST_NAME + 1);
+    if (typed_size > LONGEST_NAME || name_size > LONGEST_NAME)
+        return -1;
+
+    int64_t distance = edit_distance(typed, typed_size, name, name_size);
+    return distance <= (typed_size + 1) / 3 ? distance : -1;
+}
+
 void suggestion_consider(suggestion *search, const char *candidate)
 {
-    size_t wanted_size = strnlen(search->wanted, LONGEST_NAME + 1);
-    size_t candidate_size = strnlen(candidate, LONGEST_NAME + 1);
-    if (wanted_size > LONGEST_NAME || candidate_size > LONGEST_NAME)
-        return;
-
-    int64_t distance = edit_distance(search->wanted, wanted_size, candidate, candidate_size);
-    bool is_close = distance <= ((int64_t)wanted_size + 1) / 3;
-    if (is_close && (!search->best || distance < search->distance)) {
+    int64_t distance = nock_name_distance(search->wanted, candidate);
+    if (distance >= 0 && (!search->best || distance < search->distance)) {
         search->best = candidate;
         search->distance = distance;
     }

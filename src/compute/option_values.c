@@ -7,11 +7,11 @@ static nock_status plain_value(nock_context *ctx, option_value value, nock_scala
                                nock_error *err)
 {
     if (value.type == NOCK_OPTION_BOOL)
-        return nock_scalar_bool(ctx, value.boolean, out, err);
+        return nock_scalar_from_bool(ctx, value.boolean, out, err);
     if (value.type == NOCK_OPTION_INT64)
-        return nock_scalar_int64(ctx, value.integer, out, err);
+        return nock_scalar_from_int64(ctx, value.integer, out, err);
     if (value.type == NOCK_OPTION_FLOAT64)
-        return nock_scalar_float64(ctx, value.real, out, err);
+        return nock_scalar_from_float64(ctx, value.real, out, err);
     bool is_text = simd()->utf8_check((const uint8_t *)value.string, value.size) != UTF8_INVALID;
     return nock_scalar_from_bytes(ctx,
                                   nock_type_simple(is_text ? NOCK_TYPE_STRING : NOCK_TYPE_BINARY),

@@ -105,8 +105,13 @@ static nock_status run_step(const kernel_run *run, const nock_span *arguments, r
     bits valid = bits_skip(run->valid, rows.start);
     bool flags[STEP_ROWS];
     bool booleans[STEP_ROWS];
-    nock_kernel_run step = {run->ctx, arguments,         rows.length, run->first_row + rows.start,
-                            flags,    .builder = builder};
+    nock_kernel_run step = {.size = sizeof step,
+                            .ctx = run->ctx,
+                            .arguments = arguments,
+                            .length = rows.length,
+                            .first_row = run->first_row + rows.start,
+                            .valid = flags,
+                            .builder = builder};
 
     unpack_flags(valid, rows.length, flags);
     if (type->layout == NOCK_LAYOUT_BITS)

@@ -122,23 +122,25 @@ nock_status nock_scalar_null(nock_context *ctx, const nock_type *type, nock_scal
     return scalar_adopt(ctx, value, out, err);
 }
 
-nock_status nock_scalar_bool(nock_context *ctx, bool value, nock_scalar **out, nock_error *err)
+nock_status nock_scalar_from_bool(nock_context *ctx, bool value, nock_scalar **out, nock_error *err)
 {
     return make_scalar(ctx, nock_type_simple(NOCK_TYPE_BOOL), &value, sizeof value, out, err);
 }
 
-nock_status nock_scalar_int64(nock_context *ctx, int64_t value, nock_scalar **out, nock_error *err)
+nock_status nock_scalar_from_int64(nock_context *ctx, int64_t value, nock_scalar **out,
+                                   nock_error *err)
 {
     return make_scalar(ctx, nock_type_simple(NOCK_TYPE_INT64), &value, sizeof value, out, err);
 }
 
-nock_status nock_scalar_float64(nock_context *ctx, double value, nock_scalar **out, nock_error *err)
+nock_status nock_scalar_from_float64(nock_context *ctx, double value, nock_scalar **out,
+                                     nock_error *err)
 {
     return make_scalar(ctx, nock_type_simple(NOCK_TYPE_FLOAT64), &value, sizeof value, out, err);
 }
 
-nock_status nock_scalar_string(nock_context *ctx, const char *value, nock_scalar **out,
-                               nock_error *err)
+nock_status nock_scalar_from_string(nock_context *ctx, const char *value, nock_scalar **out,
+                                    nock_error *err)
 {
     return nock_scalar_from_bytes(ctx, nock_type_simple(NOCK_TYPE_STRING), value,
                                   value ? (int64_t)strlen(value) : -1, out, err);

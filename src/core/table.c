@@ -127,8 +127,8 @@ nock_status nock_table_drop_column(nock_context *ctx, const nock_table *table, i
     return splice(ctx, table, index, NULL, NULL, out, err);
 }
 
-nock_status nock_table_rename(nock_context *ctx, const nock_table *table, const char *const *names,
-                              nock_table **out, nock_error *err)
+nock_status nock_table_rename_columns(nock_context *ctx, const nock_table *table,
+                                      const char *const *names, nock_table **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_field **fields = NULL;

@@ -23,7 +23,7 @@ nock_status add_constant(const scope *in, nock_scalar *value, int64_t *step, noc
 nock_status add_text(const scope *in, const char *string, int64_t *step, nock_error *err)
 {
     nock_scalar *value = NULL;
-    CHECK(nock_scalar_string(in->ctx, string, &value, err));
+    CHECK(nock_scalar_from_string(in->ctx, string, &value, err));
     return add_constant(in, value, step, err);
 }
 

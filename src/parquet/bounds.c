@@ -151,7 +151,7 @@ static nock_status add_bound(nock_statistics *statistics, const parquet_leaf *le
     if (leaf->physical != PARQUET_BOOLEAN)
         return statistics_add_bytes(statistics, 0, statistic, exact, leaf->type, bound.data,
                                     bound.size, err);
-    CHECK(nock_scalar_bool(memory_context(statistics), bound.data[0], &value, err));
+    CHECK(nock_scalar_from_bool(memory_context(statistics), bound.data[0], &value, err));
     nock_status status = statistics_add(statistics, 0, name, (int64_t)strlen(name), value, err);
     nock_scalar_release(value);
     return status;

@@ -304,26 +304,3 @@ done:
     chain_release(self);
     return status;
 }
-
-nock_status nock_reader_chain(nock_context *ctx, const char *const *names, int64_t count,
-                              nock_reader_opener open, void *state, nock_reader **out,
-                              nock_error *err)
-{
-    nock_status status = NOCK_OK;
-    nock_files_callbacks opener = {sizeof opener, open};
-    found_file *sources = NULL;
-    nock_batch *files = NULL;
-    *out = NULL;
-
-    if (count < 1)
-        return ERROR(NOCK_ERROR_ARGUMENT, "a chain needs at least one source");
-    TRY(ALLOCATE(sources, count));
-    for (int64_t i = 0; i < count; i++)
-        sources[i] = (found_file){names[i], -1};
-    TRY(file_list_create(ctx, sources, count, &files, err));
-    TRY(nock_reader_from_files(ctx, files, NULL, NULL, &opener, state, out, err));
-done:
-    nock_batch_release(files);
-    memory_free(sources);
-    return status;
-}

@@ -174,7 +174,7 @@ static nock_status bin_start(nock_context *ctx, const summary *column, double st
 {
     const nock_type *type = column->type;
     if (column->to_float || type->family == NOCK_FAMILY_FLOAT)
-        return nock_scalar_float64(ctx, start, out, err);
+        return nock_scalar_from_float64(ctx, start, out, err);
     /* The greatest integers have rounded up, out of their type. */
     double end = type->family == NOCK_FAMILY_UNSIGNED ? 0x1p64 : 0x1p63;
     __int128 whole = start < end ? (__int128)start : (__int128)end - 1;

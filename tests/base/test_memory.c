@@ -51,6 +51,19 @@ TEST(a_buffer_keeps_its_allocator_alive)
     assert_int_equal(heap.releases, 1);
 }
 
+TEST(a_context_that_is_refused_releases_its_allocator)
+{
+    counting_heap heap = {0};
+    nock_options *options;
+    nock_context *ctx;
+    OK(nock_options_create(NULL, &options, &test_error));
+    OK(nock_options_set_int64(options, "threads", 0, &test_error));
+    FAILS(nock_context_create(&shifty, &heap, options, &ctx, &test_error), NOCK_ERROR_ARGUMENT,
+          "threads");
+    assert_int_equal(heap.releases, 1);
+    nock_options_release(options);
+}
+
 static void resize_up_and_down(nock_context *ctx)
 {
     static const int64_t sizes[] = {1, 70, 5000, 200000, 3000000, 2900000, 150000, 100, 0};
@@ -165,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_buffer_keeps_its_allocator_alive),
+        cmocka_unit_test(a_context_that_is_refused_releases_its_allocator),
         cmocka_unit_test(a_resized_buffer_stays_aligned_padded_and_whole),
         cmocka_unit_test(the_memory_limit_refuses_and_recovers),
         cmocka_unit_test(an_allocated_buffer_is_the_callers_to_fill),

@@ -183,7 +183,7 @@ TEST(a_scalar_stands_for_every_row_and_no_keys_make_one_group)
     nock_scalar *three;
     nock_grouping *grouping;
     nock_table *result;
-    OK(nock_scalar_int64(NULL, 3, &three, &test_error));
+    OK(nock_scalar_from_int64(NULL, 3, &three, &test_error));
     nock_binding *sum = bound("hash_sum", ((nock_scalar *)keep(three))->array);
     for (int64_t keys = 0; keys <= 1; keys++) {
         OK(nock_grouping_create(NULL, &three->datum.type, keys, &sum, 1, &grouping, &test_error));

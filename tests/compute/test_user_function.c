@@ -47,6 +47,7 @@ static nock_status run_lacks(void *state, const nock_kernel_run *run, nock_error
 static nock_status run_size(void *state, const nock_kernel_run *run, nock_error *err)
 {
     (void)state, (void)err;
+    assert_int_equal(run->size, sizeof *run);
     for (int64_t row = 0; row < run->length; row++) {
         nock_span_bytes(&run->arguments[1], row, (int64_t *)run->values + row);
         run->valid[row] = true;

@@ -18,7 +18,7 @@ static nock_array *edits_of(const void *a, const void *b, const char *settings)
 static const char *text_of(const void *a, const void *b, const char *settings)
 {
     nock_buffer *buffer;
-    OK(nock_datum_diff_text(NULL, a, b, options_of(settings), &buffer, &test_error));
+    OK(nock_datum_diff_to_string(NULL, a, b, options_of(settings), &buffer, &test_error));
     const char *lines = (const char *)nock_buffer_data(keep(buffer));
     assert_int_equal(strlen(lines), nock_buffer_size(buffer));
     return lines;
@@ -199,7 +199,7 @@ static nock_status diff_job(nock_context *ctx, void *state, nock_error *err)
     nock_buffer *lines;
     CHECK(nock_datum_diff(ctx, tables[0], tables[1], NULL, &edits, err));
     nock_array_release(edits);
-    CHECK(nock_datum_diff_text(ctx, tables[0], tables[1], NULL, &lines, err));
+    CHECK(nock_datum_diff_to_string(ctx, tables[0], tables[1], NULL, &lines, err));
     nock_buffer_release(lines);
     return NOCK_OK;
 }

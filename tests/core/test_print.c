@@ -66,7 +66,7 @@ TEST(chunks_are_indented)
 TEST(a_long_value_is_cut_between_characters)
 {
     nock_scalar *scalar;
-    OK(nock_scalar_string(NULL, "a\né", &scalar, &test_error));
+    OK(nock_scalar_from_string(NULL, "a\né", &scalar, &test_error));
     assert_string_equal(print(keep(scalar), "element_size_limit", 4), "\"a\\né\"");
     assert_string_equal(print(scalar, "element_size_limit", 3), "\"a\\n\"...");
     assert_string_equal(print(ARRAY_OF(SIMPLE(BINARY), "010203"), "element_size_limit", 2),

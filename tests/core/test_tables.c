@@ -101,7 +101,7 @@ static nock_status change_columns(nock_context *ctx, void *state, nock_error *er
 
     TRY(nock_table_add_column(ctx, table, 2, id, table->columns[0], &steps[0], err));
     TRY(nock_table_drop_column(ctx, steps[0], 0, &steps[1], err));
-    TRY(nock_table_rename(ctx, steps[1], (const char *[]){NULL, "key"}, &steps[2], err));
+    TRY(nock_table_rename_columns(ctx, steps[1], (const char *[]){NULL, "key"}, &steps[2], err));
     TRY(nock_table_select(ctx, steps[2], (int64_t[]){1, 0}, 2, &steps[3], err));
     TRY(nock_table_concatenate(ctx, (nock_table *[]){steps[3], steps[3]}, 2, &steps[4], err));
     TRY(nock_table_combine(ctx, steps[4], &steps[5], err));

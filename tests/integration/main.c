@@ -145,8 +145,8 @@ static void expect_equal(const nock_batch *expected, const nock_batch *found, si
                            &error));
     if (equal)
         return;
-    must(nock_datum_diff_text(NULL, nock_batch_datum(expected), nock_batch_datum(found), NULL,
-                              &edits, &error));
+    must(nock_datum_diff_to_string(NULL, nock_batch_datum(expected), nock_batch_datum(found), NULL,
+                                   &edits, &error));
     die("batch %zu differs from the JSON:\n%s", index, (const char *)nock_buffer_data(edits));
 }
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include <nock/builder.h>
-#include <nock/query.h>
+#include <nock/files.h>
 #include <nock/text.h>
 
 #include "base/pool.h"
@@ -442,13 +442,25 @@ static nock_status open_named(void *state, const char *name, nock_reader **out, 
     return strcmp(name, "narrow") == 0 ? nock_reader_select(*out, (int64_t[]){2}, 1, err) : NOCK_OK;
 }
 
+static nock_status open_chain(nock_context *ctx, const char *const *paths, int64_t count,
+                              source *rows, nock_reader **out, nock_error *err)
+{
+    static const nock_files_callbacks named = {sizeof named, open_named};
+    nock_batch *files = NULL;
+    CHECK(nock_files_find(ctx, paths, count, NULL, &files, err));
+    nock_status status =
+        nock_reader_from_files(ctx, files, NULL, NULL, rows ? &named : NULL, rows, out, err);
+    nock_batch_release(files);
+    return status;
+}
+
 static nock_status chain_job(nock_context *ctx, void *paths, nock_error *err)
 {
     source rows = {4, 2};
     nock_reader *chain = NULL;
     nock_table *table = NULL;
 
-    CHECK(nock_reader_chain(ctx, paths, 3, open_named, &rows, &chain, err));
+    CHECK(open_chain(ctx, paths, 3, &rows, &chain, err));
     CHECK(run_query(ctx, chain, (clauses){.select = "flag"}, &table, err));
     assert_int_equal(nock_table_length(table), 24);
     assert_int_equal(rows.selected_count, 1);
@@ -466,7 +478,7 @@ TEST(chained_sources_are_opened_one_at_a_time_and_narrowed)
     FAILS(chain_job(NULL, (const char *[]){"narrow", "b", "c"}, &test_error), NOCK_ERROR_TYPE,
           "b: its schema is not that of narrow: it has another column");
 
-    OK(nock_reader_chain(NULL, flights, 2, NULL, NULL, &chain, &test_error));
+    OK(open_chain(NULL, flights, 2, NULL, &chain, &test_error));
     OK(run_query(NULL, chain, (clauses){.select = "dest"}, &table, &test_error));
     assert_int_equal(nock_table_length(table), 2 * 6736);
     nock_table_release(table);

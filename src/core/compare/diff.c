@@ -172,8 +172,9 @@ static void write_types(text *out, const nock_type *a, const nock_type *b)
     text_put(out, nock_type_equals(a, b, false) ? " (in metadata)\n" : "\n");
 }
 
-nock_status nock_datum_diff_text(nock_context *ctx, const nock_datum *a, const nock_datum *b,
-                                 const nock_options *options, nock_buffer **out, nock_error *err)
+nock_status nock_datum_diff_to_string(nock_context *ctx, const nock_datum *a, const nock_datum *b,
+                                      const nock_options *options, nock_buffer **out,
+                                      nock_error *err)
 {
     nock_status status = NOCK_OK;
     compare_options read;
