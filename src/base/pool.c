@@ -3,12 +3,12 @@
 #include "base/pool.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #include "base/clock.h"
 #include "base/context.h"
 #include "base/error.h"
 #include "base/integer.h"
+#include "base/thread.h"
 
 /* Less than this is done sooner than a sleeping thread wakes. */
 #define PARALLEL_BYTES (INT64_C(512) << 10)
@@ -17,7 +17,6 @@
 #define SPIN_SECONDS 50e-6
 
 #define MOST_THREADS 1024
-#define WORKER_STACK_BYTES ((size_t)8 << 20)
 
 typedef struct job {
     struct job *next;
@@ -156,27 +155,11 @@ static void *run_worker(void *unused)
     return unused;
 }
 
-/* Where the system refuses a thread, the work goes on with fewer. Workers take no signals, which
- * belong to the host program. */
+/* Where the system refuses a thread, the work goes on with fewer. */
 static void start_workers(int64_t wanted)
 {
-    pthread_attr_t attributes;
-    sigset_t all;
-    sigset_t before;
-    if (pool.workers >= wanted || pthread_attr_init(&attributes) != 0)
-        return;
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
-    sigfillset(&all);
-    sigdelset(&all, SIGBUS);
-    sigdelset(&all, SIGSEGV);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (pthread_t thread; pool.workers < wanted; pool.workers++) {
-        if (pthread_create(&thread, &attributes, run_worker, NULL) != 0)
-            break;
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
+    while (pool.workers < wanted && thread_start_detached(run_worker, NULL))
+        pool.workers++;
 }
 
 static void post_job(job *work, int64_t wanted_helpers)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <nock/context.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,16 +10,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "io/descriptor.h"
 #include "io/local.h"
 #include "io/output.h"
 
 #define MOST_LINKS 40
 
+/* ext4 and btrfs start to write a file out when it replaces another, so that a crash leaves one of
+ * them whole. Starting that in steps of this size lets the disk work while we do. */
+#define WRITE_OUT_BYTES (INT64_C(8) << 20)
+
+/* Freeing a file of this size takes longer than starting a thread. */
+#define SLOW_TO_FREE (INT64_C(1) << 20)
+
 /* The paths are absolute, so that the program may change its directory while it writes. */
 typedef struct sink_file {
     int descriptor;
     bool is_durable;
+    int64_t replaced_size;
+    int64_t written;
+    int64_t written_out;
     char temporary[PATH_MAX]; /* empty when writing in place, and once renamed */
     char target[PATH_MAX];
 } sink_file;
@@ -26,7 +38,40 @@ typedef struct sink_file {
 static nock_status file_write(void *state, const void *bytes, int64_t size, nock_error *err)
 {
     sink_file *file = state;
-    return descriptor_write(memory_context(file), file->descriptor, bytes, size, err);
+    if (file->replaced_size == 0)
+        return descriptor_write(memory_context(file), file->descriptor, bytes, size, err);
+
+    for (int64_t at = 0, count; at < size; at += count) {
+        count = min_int64(size - at, file->written_out + WRITE_OUT_BYTES - file->written);
+        CHECK(descriptor_write(memory_context(file), file->descriptor, (const char *)bytes + at,
+                               count, err));
+        file->written += count;
+        if (file->written - file->written_out == WRITE_OUT_BYTES) {
+            (void)sync_file_range(file->descriptor, file->written_out, WRITE_OUT_BYTES,
+                                  SYNC_FILE_RANGE_WRITE);
+            file->written_out = file->written;
+        }
+    }
+    return NOCK_OK;
+}
+
+static void *close_descriptor(void *descriptor)
+{
+    close((int)(intptr_t)descriptor);
+    return NULL;
+}
+
+/* Whoever lets go of a replaced file last waits for the disk to free it, often for longer than the
+ * new one took to write. Another thread can do that. Returns 0 or an errno. */
+static int replace_target(const sink_file *file)
+{
+    bool is_slow =
+        file->replaced_size >= SLOW_TO_FREE && nock_context_threads(memory_context(file)) > 1;
+    intptr_t old = is_slow ? open(file->target, O_PATH | O_CLOEXEC) : -1;
+    int code = rename(file->temporary, file->target) == 0 ? 0 : errno;
+    if (old >= 0 && !thread_start_detached(close_descriptor, (void *)old))
+        close((int)old);
+    return code;
 }
 
 static nock_status file_finish(void *state, nock_error *err)
@@ -38,9 +83,10 @@ static nock_status file_finish(void *state, nock_error *err)
     file->descriptor = -1;
     if (closed != 0 && errno != EINTR)
         return error_from_errno(err, errno, "cannot write");
-    if (file->temporary[0] && rename(file->temporary, file->target) != 0)
-        return error_from_errno(err, errno, "cannot replace the file");
-    int code = file->is_durable && file->temporary[0] ? local_sync_parent(file->target) : 0;
+    int code = file->temporary[0] ? replace_target(file) : 0;
+    if (code != 0)
+        return error_from_errno(err, code, "cannot replace the file");
+    code = file->is_durable && file->temporary[0] ? local_sync_parent(file->target) : 0;
     file->temporary[0] = '\0';
     return code == 0 ? NOCK_OK : error_from_errno(err, code, "cannot sync the folder");
 }
@@ -114,6 +160,7 @@ static int create_temporary(sink_file *file, const char *directory, const struct
     if (!old)
         return 0;
 
+    file->replaced_size = old->st_size;
     /* Only a privileged process can keep the owner; a member can keep the group. */
     bool keeps_group = fchown(file->descriptor, old->st_uid, old->st_gid) == 0 ||
                        fchown(file->descriptor, (uid_t)-1, old->st_gid) == 0;
