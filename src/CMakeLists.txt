@@ -35,7 +35,7 @@ nock_use_package(NOCK_WITH_UNICODE libutf8proc)
 nock_use_package(NOCK_WITH_REGEX libpcre2-8)
 
 nock_add_sources(portable
-  simd/*.c simd/scalar/*.c base/*.c core/*.c core/*/*.c bridge/*.c io/*.c ipc/*.c
+  simd/*.c simd/scalar/*.c base/*.c core/*.c core/*/*.c bridge/*.c io/*.c io/*/*.c ipc/*.c
   compute/*.c compute/kernels/*/*.c expr/*.c text/*.c csv/*.c json/*.c query/*.c)
 
 if(NOCK_WITH_PARQUET)

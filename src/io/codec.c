@@ -102,17 +102,28 @@ int64_t codec_expanded_bound(codec kind, const uint8_t *bytes, int64_t size)
     return tables[kind]->expanded_bound(bytes, size);
 }
 
-nock_status codec_compress(codec_cache *cache, codec kind, int level, const uint8_t *bytes,
-                           int64_t size, uint8_t *out, int64_t *out_size, nock_error *err)
+nock_status codec_compress_part(codec_cache *cache, codec kind, int level, const codec_part *part,
+                                uint8_t *out, int64_t *out_size, nock_error *err)
 {
+    const codec_table *table = tables[kind];
     workspace *space = borrow(cache, err);
     if (!space)
         return NOCK_ERROR_MEMORY;
-    *out_size = codec_compressed_bound(kind, size);
+    codec_state *state = &space->states[kind];
+    state->ctx = memory_context(cache);
+    *out_size = codec_compressed_bound(kind, part->size);
     nock_status status =
-        tables[kind]->compress(&space->states[kind], level, bytes, size, out, out_size, err);
+        table->compress_part
+            ? table->compress_part(state, level, part, out, out_size, err)
+            : table->compress(state, level, part->bytes, part->size, out, out_size, err);
     give_back(cache, space);
     return status;
+}
+
+nock_status codec_compress(codec_cache *cache, codec kind, int level, const uint8_t *bytes,
+                           int64_t size, uint8_t *out, int64_t *out_size, nock_error *err)
+{
+    return codec_compress_part(cache, kind, level, &(codec_part){bytes, size}, out, out_size, err);
 }
 
 nock_status codec_decompress(codec_cache *cache, codec kind, const uint8_t *bytes, int64_t size,

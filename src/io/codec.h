@@ -37,6 +37,20 @@ NOCK_MUST_CHECK nock_status codec_compress(codec_cache *cache, codec kind, int l
                                            const uint8_t *bytes, int64_t size, uint8_t *out,
                                            int64_t *out_size, nock_error *err);
 
+/* Some of a buffer, and what is known of it. */
+typedef struct codec_part {
+    const uint8_t *bytes;
+    int64_t size;
+    int64_t width; /* of each value, or 0 */
+    /* With CODEC_LZ4 and CODEC_ZSTD, parts of 4 MiB or more can be compressed apart and joined. */
+    bool follows;
+    bool is_followed;
+} codec_part;
+
+NOCK_MUST_CHECK nock_status codec_compress_part(codec_cache *cache, codec kind, int level,
+                                                const codec_part *part, uint8_t *out,
+                                                int64_t *out_size, nock_error *err);
+
 /* The most that these compressed bytes can expand to, judged without decompressing them. */
 int64_t codec_expanded_bound(codec kind, const uint8_t *bytes, int64_t size);
 

@@ -5,6 +5,7 @@
 
 #include <lz4frame.h>
 #include <lz4hc.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/integer.h"
@@ -12,11 +13,13 @@
 /* Each further byte of a match's length stands for at most this many bytes. */
 #define HIGHEST_RATIO 255
 
-/* Blocks that stand alone are the quickest both ways, and every Arrow library reads them. */
+#define END_MARK_BYTES 4
+
+/* As Arrow C++ writes them. Blocks that stand alone come out a few percent larger. */
 static LZ4F_preferences_t preferences_for(int level)
 {
     return (LZ4F_preferences_t){
-        .frameInfo = {.blockSizeID = LZ4F_max64KB, .blockMode = LZ4F_blockIndependent},
+        .frameInfo = {.blockSizeID = LZ4F_max64KB, .blockMode = LZ4F_blockLinked},
         .compressionLevel = level,
     };
 }
@@ -36,6 +39,19 @@ static nock_status compress(codec_state *state, int level, const uint8_t *bytes,
     if (LZ4F_isError(result))
         return ERROR(NOCK_ERROR_MEMORY, "lz4 cannot compress: %s", LZ4F_getErrorName(result));
     *out_size = (int64_t)result;
+    return NOCK_OK;
+}
+
+/* Parts make one frame, since that is all that IPC allows. */
+static nock_status compress_part(codec_state *state, int level, const codec_part *part,
+                                 uint8_t *out, int64_t *out_size, nock_error *err)
+{
+    CHECK(compress(state, level, part->bytes, part->size, out, out_size, err));
+    *out_size -= part->is_followed ? END_MARK_BYTES : 0;
+    if (part->follows) {
+        *out_size -= LZ4F_HEADER_SIZE_MIN;
+        memmove(out, out + LZ4F_HEADER_SIZE_MIN, *out_size);
+    }
     return NOCK_OK;
 }
 
@@ -82,6 +98,7 @@ const codec_table lz4_codec = {
     .highest_level = LZ4HC_CLEVEL_MAX,
     .compressed_bound = compressed_bound,
     .compress = compress,
+    .compress_part = compress_part,
     .expanded_bound = expanded_bound,
     .decompress = decompress,
     .clear = clear,

@@ -3,12 +3,14 @@
 #ifndef NOCK_IO_CODEC_TABLE_H
 #define NOCK_IO_CODEC_TABLE_H
 
-#include <nock/status.h>
+#include "io/codec.h"
 
 /* One thread's contexts of one library, each made on first use. */
 typedef struct codec_state {
     void *compressor;
     void *decompressor;
+    nock_context *ctx;
+    void *value_compressor;
 } codec_state;
 
 typedef struct codec_table {
@@ -18,6 +20,9 @@ typedef struct codec_table {
     /* `*out_size` is the room on entry. */
     nock_status (*compress)(codec_state *state, int level, const uint8_t *bytes, int64_t size,
                             uint8_t *out, int64_t *out_size, nock_error *err);
+    /* In place of `compress`, for a codec that makes use of what a part says. */
+    nock_status (*compress_part)(codec_state *state, int level, const codec_part *part,
+                                 uint8_t *out, int64_t *out_size, nock_error *err);
     int64_t (*expanded_bound)(const uint8_t *bytes, int64_t size);
     /* `*out_size` is the room on entry. Data that needs more is an error unless `is_prefix`. */
     nock_status (*decompress)(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,

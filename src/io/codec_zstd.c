@@ -6,13 +6,26 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "base/error.h"
-#include "base/integer.h"
+#include "base/memory.h"
+#include "io/zstd/values.h"
 
 #define DEFAULT_LEVEL 1
 
 /* The densest block is a 3-byte header and one byte to repeat. */
 #define HIGHEST_RATIO (ZSTD_BLOCKSIZE_MAX / 4)
+
+#define SAMPLE_BYTES (INT64_C(8) << 10)
+#define SAMPLE_SPACING (INT64_C(1) << 20)
+
+/* What our longer headers add to a sample, and is lost in a whole buffer. */
+#define HEADER_ALLOWANCE 24
+
+/* About what libzstd spends on a match from afar, and the fewest bytes that it searches for. */
+#define MATCH_BITS 24
+#define SEARCHED_BYTES 6
+
+/* Values that need a longer stretch already cost next to nothing. */
+#define LONGEST_STRETCH 256
 
 static int64_t compressed_bound(int64_t size)
 {
@@ -32,6 +45,58 @@ static nock_status compress(codec_state *state, int level, const uint8_t *bytes,
     if (ZSTD_isError(result))
         return ERROR(NOCK_ERROR_MEMORY, "zstd cannot compress: %s", ZSTD_getErrorName(result));
     *out_size = (int64_t)result;
+    return NOCK_OK;
+}
+
+/* Tries both ways on a few samples. Sets `*distance` to 0 if libzstd's search makes less. */
+static nock_status try_as_values(codec_state *state, const codec_part *part, uint8_t *out,
+                                 int64_t room, int *distance, nock_error *err)
+{
+    int width = (int)part->width;
+    int64_t sample = part->size < 32 * SAMPLE_BYTES ? SAMPLE_BYTES / 2 : SAMPLE_BYTES;
+    int64_t count = divide_up(part->size, SAMPLE_SPACING);
+    int64_t ours = 0;
+    int64_t theirs = 0;
+
+    for (int64_t i = 0; i < count; i++) {
+        const uint8_t *bytes =
+            part->bytes + size_align((2 * i + 1) * part->size / (2 * count), width);
+        int64_t size = room;
+        if (i == 0)
+            *distance = zstd_values_distance(state->value_compressor, bytes, sample, width);
+        ours += zstd_values_compress(state->value_compressor, bytes, sample, width, *distance, out);
+        CHECK(compress(state, DEFAULT_LEVEL, bytes, sample, out, &size, err));
+        theirs += size;
+    }
+
+    /* Samples do not show what repeats from afar: one costly value, or a series of cheap ones. */
+    int64_t values = count * sample / width;
+    int64_t stretch = 8 * ours > MATCH_BITS * values
+                          ? SEARCHED_BYTES
+                          : divide_up(3 * MATCH_BITS * values, 8 * ours) * width;
+    if (ours > theirs + theirs / 128 + count * HEADER_ALLOWANCE ||
+        (stretch <= LONGEST_STRETCH && zstd_values_recur(part->bytes, part->size, width, stretch)))
+        *distance = 0;
+    return NOCK_OK;
+}
+
+static nock_status compress_part(codec_state *state, int level, const codec_part *part,
+                                 uint8_t *out, int64_t *out_size, nock_error *err)
+{
+    int64_t width = part->width;
+    int distance = 0;
+    if ((level == 0 || level == DEFAULT_LEVEL) && part->size >= 4 * SAMPLE_BYTES &&
+        part->size <= INT32_MAX && (width == 4 || width == 8 || width == 16 || width == 32)) {
+        if (!state->value_compressor)
+            state->value_compressor = zstd_values_create(state->ctx, err);
+        if (!state->value_compressor)
+            return NOCK_ERROR_MEMORY;
+        CHECK(try_as_values(state, part, out, *out_size, &distance, err));
+    }
+    if (distance == 0)
+        return compress(state, level, part->bytes, part->size, out, out_size, err);
+    *out_size = zstd_values_compress(state->value_compressor, part->bytes, part->size, (int)width,
+                                     distance, out);
     return NOCK_OK;
 }
 
@@ -83,6 +148,7 @@ static nock_status decompress(codec_state *state, const uint8_t *bytes, int64_t 
 
 static void clear(codec_state *state)
 {
+    memory_free(state->value_compressor);
     ZSTD_freeCCtx(state->compressor);
     ZSTD_freeDCtx(state->decompressor);
 }
@@ -92,6 +158,7 @@ const codec_table zstd_codec = {
     .highest_level = 22,
     .compressed_bound = compressed_bound,
     .compress = compress,
+    .compress_part = compress_part,
     .expanded_bound = expanded_bound,
     .decompress = decompress,
     .clear = clear,

@@ -188,13 +188,8 @@ static nock_status add_runs(encoded_body *body, const nock_span *span, nock_erro
     return add_child(body, span, 1, runs, err);
 }
 
-static nock_status add_layout(encoded_body *body, const nock_span *span, nock_error *err)
+static nock_status add_values(encoded_body *body, const nock_span *span, nock_error *err)
 {
-    int64_t null_count = span_null_count(span);
-    CHECK(add_node(body, span->length, null_count, err));
-    if (layout_has_validity(span->layout))
-        CHECK(add_bits(body, span_validity(span), null_count > 0 ? span->length : 0, err));
-
     switch ((nock_layout)span->layout) {
     case NOCK_LAYOUT_NULL:
     case NOCK_LAYOUT_FIXED_LIST:
@@ -223,6 +218,20 @@ static nock_status add_layout(encoded_body *body, const nock_span *span, nock_er
         return add_runs(body, span, err);
     }
     return add_children(body, span, err);
+}
+
+static nock_status add_layout(encoded_body *body, const nock_span *span, nock_error *err)
+{
+    int64_t null_count = span_null_count(span);
+    CHECK(add_node(body, span->length, null_count, err));
+    if (layout_has_validity(span->layout))
+        CHECK(add_bits(body, span_validity(span), null_count > 0 ? span->length : 0, err));
+
+    int64_t first = body->pieces.count;
+    CHECK(add_values(body, span, err));
+    if (layout_classes[span->layout].buffer_count > BUFFER_VALUES)
+        ((body_piece *)body->pieces.items)[first].width = span->width;
+    return NOCK_OK;
 }
 
 /* Whether the rows use little of the range of their children that they span, as after a filter. */

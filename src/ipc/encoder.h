@@ -30,12 +30,15 @@ typedef struct ipc_encoder {
     codec_cache *codecs;
     vector dictionaries; /* of sink_dictionary */
     text metadata;       /* of the message being written */
-    int64_t position;
+    int64_t position;    /* counts what is waiting too */
+    vector packed;       /* the compressed parts of the message being written */
+    vector waiting;      /* those of the one before, until they are written */
 } ipc_encoder;
 
 typedef struct body_piece {
     const uint8_t *data;
     int64_t size;
+    int64_t width; /* of each value, where they have one */
 } body_piece;
 
 /* One message's buffers, which point into the arrays wherever those can be written as they are.
@@ -90,6 +93,17 @@ NOCK_MUST_CHECK nock_status body_add_indices(encoded_body *body, const nock_span
 /* Writes the whole dictionaries of a file, and lists the footer's as wire_block. */
 NOCK_MUST_CHECK nock_status encoder_finish_dictionaries(ipc_encoder *encoder, vector *blocks,
                                                         nock_error *err);
+
+/* body_pack.c */
+
+/* Compresses the pieces, and leaves their new sizes in them. */
+NOCK_MUST_CHECK nock_status body_pack(encoded_body *body, nock_error *err);
+
+/* Writes the `size` bytes that body_pack made, now or before anything else is written. */
+NOCK_MUST_CHECK nock_status encoder_put_packed(ipc_encoder *encoder, int64_t size, nock_error *err);
+
+NOCK_MUST_CHECK nock_status encoder_send_waiting(ipc_encoder *encoder, nock_error *err);
+void encoder_clear_packed(ipc_encoder *encoder);
 
 /* message_encode.c */
 

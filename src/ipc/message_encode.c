@@ -1,11 +1,7 @@
 /* Writing messages, and what surrounds them in a file. */
-#include "base/pool.h"
 #include "ipc/encoder.h"
 #include "ipc/flat_builder.h"
 #include "ipc/schema.h"
-
-/* The time to compress a byte, in units of the time to read one. */
-#define COMPRESSION_COST 16
 
 static const uint8_t zeros[IPC_ALIGNMENT];
 
@@ -65,43 +61,6 @@ nock_status encoder_write_start(ipc_encoder *encoder, nock_error *err)
     return put_message(encoder, err);
 }
 
-/* The last of the body's handles are a place for each piece's compressed bytes. A piece that does
- * not shrink is compressed all the same, since some readers lack the form that says it was not. */
-static nock_status compress_task(void *state, int64_t index, nock_error *err)
-{
-    encoded_body *body = state;
-    const ipc_encoder *encoder = body->encoder;
-    body_piece *piece = (body_piece *)body->pieces.items + index;
-    nock_buffer **buffer =
-        (nock_buffer **)body->held.items + body->held.count - body->pieces.count + index;
-    int64_t prefix = sizeof piece->size;
-    int64_t size;
-    if (piece->size == 0)
-        return NOCK_OK;
-
-    size = codec_compressed_bound(encoder->compression, piece->size);
-    CHECK(buffer_allocate(encoder->ctx, size_add(prefix, size), buffer, err));
-    memcpy((*buffer)->data, &piece->size, prefix);
-    CHECK(codec_compress(encoder->codecs, encoder->compression, (int)encoder->compression_level,
-                         piece->data, piece->size, (*buffer)->data + prefix, &size, err));
-    *piece = (body_piece){(*buffer)->data, prefix + size};
-    return NOCK_OK;
-}
-
-static nock_status compress_pieces(encoded_body *body, nock_error *err)
-{
-    nock_context *ctx = body->encoder->ctx;
-    const body_piece *pieces = body->pieces.items;
-    int64_t bytes = 0;
-
-    for (int64_t i = 0; i < body->pieces.count; i++) {
-        CHECK(handles_push(ctx, &body->held, NULL, err));
-        bytes += pieces[i].size;
-    }
-    return pool_run(ctx, body->pieces.count, size_multiply(bytes, COMPRESSION_COST), compress_task,
-                    body, err);
-}
-
 static nock_status place_pieces(encoded_body *body, int64_t *size, nock_error *err)
 {
     const body_piece *pieces = body->pieces.items;
@@ -159,7 +118,7 @@ nock_status encoder_write_body(encoded_body *body, body_role role, vector *block
     wire_block block = {encoder->position};
 
     if (encoder->compression != CODEC_NONE)
-        CHECK(compress_pieces(body, err));
+        CHECK(body_pack(body, err));
     CHECK(place_pieces(body, &block.body_size, err));
 
     int64_t link = begin_message(encoder, role.is_dictionary ? HEADER_DICTIONARY : HEADER_BATCH,
@@ -171,7 +130,9 @@ nock_status encoder_write_body(encoded_body *body, body_role role, vector *block
     block.header_size = (int32_t)(encoder->position - block.position);
 
     CHECK(output_expect(encoder->output, block.body_size, err));
-    for (int64_t i = 0; i < body->pieces.count; i++)
+    if (encoder->compression != CODEC_NONE)
+        CHECK(encoder_put_packed(encoder, block.body_size, err));
+    for (int64_t i = 0; encoder->compression == CODEC_NONE && i < body->pieces.count; i++)
         CHECK(put_padded(encoder, pieces[i].data, pieces[i].size, err));
     if (!encoder->is_file)
         return NOCK_OK;
@@ -185,6 +146,7 @@ nock_status encoder_write_end(ipc_encoder *encoder, const vector *dictionaries,
     text *out = &encoder->metadata;
     int32_t size;
 
+    CHECK(encoder_send_waiting(encoder, err));
     CHECK(put(encoder, end_marker, sizeof end_marker, err));
     if (!encoder->is_file)
         return NOCK_OK;

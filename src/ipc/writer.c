@@ -74,6 +74,7 @@ static void writer_release(void *state)
     encoded_body_clear(&writer->body);
     vector_clear(&writer->batch_blocks);
     encoder_clear_dictionaries(encoder);
+    encoder_clear_packed(encoder);
     text_clear(&encoder->metadata);
     codec_cache_free(encoder->codecs);
     nock_schema_release(encoder->schema);

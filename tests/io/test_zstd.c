@@ -1,0 +1,140 @@
+/* nock's own Zstandard routines, against libzstd. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "io/codec.h"
+#include "io/zstd/values.h"
+#include "simd/simd.h"
+#include "support/check.h"
+
+#define MOST_BYTES (9 << 20)
+
+static codec_cache *cache;
+static uint8_t plain[MOST_BYTES], packed[MOST_BYTES + MOST_BYTES / 8], unpacked[MOST_BYTES];
+
+static int set_up(void **state)
+{
+    (void)state;
+    return codec_cache_create(NULL, &cache, NULL);
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    codec_cache_free(cache);
+    return 0;
+}
+
+/* Stretches of counters, runs, noise and small numbers of either sign, some of them skewed. */
+static void fill_values(uint64_t *seed, int64_t size, int width)
+{
+    __int128 value = 0;
+    for (int64_t at = 0; at < size;) {
+        int64_t end =
+            min_int64(size, at + width * (1 + random_below(seed, 1 << random_below(seed, 18))));
+        int64_t kind = random_below(seed, 7);
+        int64_t range = INT64_C(1) << random_below(seed, 8 * min_int64(width, 7));
+        for (; at < end; at += width) {
+            int64_t number = random_below(seed, range);
+            const __int128 values[] = {
+                number,
+                number - range / 2,
+                value + number,
+                random_below(seed, 300) ? value : number,
+                (__int128)number * (int64_t)random_next(seed),
+                range >> __builtin_ctzll(random_next(seed) | UINT64_C(1) << 63),
+                random_below(seed, 9) ? range + number % 200 : 0,
+            };
+            __int128 wide[2] = {value = values[kind], value < 0 ? -1 : 0};
+            memcpy(plain + at, wide, min_int64(width, size - at));
+        }
+    }
+}
+
+/* A prefix is always libzstd's work. */
+static void assert_unpacks(codec kind, int64_t packed_size, int64_t size)
+{
+    assert_in_range(packed_size, 1, codec_compressed_bound(kind, size));
+    assert_true(codec_expanded_bound(kind, packed, packed_size) >= size);
+    for (int is_prefix = 0; is_prefix < 2; is_prefix++) {
+        memset(unpacked, 0xee, size);
+        OK(codec_decompress(cache, kind, packed, packed_size, unpacked, size, is_prefix,
+                            &test_error));
+        assert_true(memcmp(unpacked, plain, size) == 0);
+    }
+}
+
+static int64_t pack(codec kind, int level, codec_part part, int64_t at)
+{
+    int64_t size;
+    OK(codec_compress_part(cache, kind, level, &part, packed + at, &size, &test_error));
+    return at + size;
+}
+
+static int trial_count(int usual)
+{
+    return getenv("NOCK_TEST_FULL") ? 50 * usual : usual;
+}
+
+TEST(libzstd_reads_frames_of_values)
+{
+    zstd_values *values = zstd_values_create(NULL, &test_error);
+    for (int trial = 0; trial < trial_count(200); trial++) {
+        uint64_t seed = trial + 1;
+        int width = 4 << trial % 4;
+        int64_t size = 1 + random_below(&seed, 1 << (5 + random_below(&seed, 15)));
+        size = trial % 5 ? size_align(size, trial % 7 ? width : 1 << 17) : size;
+        fill_values(&seed, size, width);
+        assert_unpacks(CODEC_ZSTD, zstd_values_compress(values, plain, size, width, 1, packed),
+                       size);
+        assert_unpacks(CODEC_ZSTD, zstd_values_compress(values, plain, size, width, width, packed),
+                       size);
+    }
+    memory_free(values);
+}
+
+/* The size with the width given, over that without. */
+static double gain_for(int64_t distinct, int bit_count)
+{
+    enum { COUNT = 1 << 16, SIZE = COUNT * sizeof(uint64_t) };
+    uint64_t seed = 1;
+    for (int64_t i = 0; i < COUNT; i++) {
+        uint64_t choice = 1 + random_below(&seed, distinct);
+        memcpy(plain + i * 8, &(uint64_t){random_next(&choice) >> (64 - bit_count)}, 8);
+    }
+    int64_t searched = pack(CODEC_ZSTD, 0, (codec_part){plain, SIZE}, 0);
+    int64_t size = pack(CODEC_ZSTD, 0, (codec_part){plain, SIZE, 8}, 0);
+    assert_unpacks(CODEC_ZSTD, size, SIZE);
+    return (double)size / (double)searched;
+}
+
+TEST(a_width_shrinks_small_numbers_and_leaves_repeats_to_the_search)
+{
+    assert_true(gain_for(INT32_MAX, 4) < 0.9);
+    assert_true(gain_for(INT32_MAX, 20) < 0.9);
+    assert_true(gain_for(10, 64) == 1);
+    assert_true(gain_for(5000, 64) == 1);
+}
+
+TEST(parts_join_into_one_buffer)
+{
+    enum { FIRST = 4 << 20 };
+    uint64_t seed = 1;
+    fill_values(&seed, MOST_BYTES, 8);
+    for (codec kind = CODEC_LZ4; kind <= CODEC_ZSTD; kind++) {
+        int64_t size = pack(kind, 0, (codec_part){plain, FIRST, 8, false, true}, 0);
+        size = pack(kind, 0, (codec_part){plain + FIRST, MOST_BYTES - FIRST, 8, true, false}, size);
+        assert_unpacks(kind, size, MOST_BYTES);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(libzstd_reads_frames_of_values),
+        cmocka_unit_test(a_width_shrinks_small_numbers_and_leaves_repeats_to_the_search),
+        cmocka_unit_test(parts_join_into_one_buffer),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
