@@ -6,9 +6,10 @@
 #include "base/context.h"
 #include "base/scanner.h"
 #include "core/datum.h"
+#include "core/extension.h"
 #include "csv/settings.h"
 #include "io/format.h"
-#include "text/cells.h"
+#include "text/json_spell.h"
 
 /* A tile with more text than this is taken one row at a time. */
 #define TILE_BYTES (16 << 20)
@@ -59,6 +60,8 @@ typedef struct scratch {
     vector marks;
     nock_span *spans;
     text_cell *cells;
+    json_speller **spellers; /* for each column that is written as JSON, and otherwise NULL */
+    int64_t speller_count;
 } scratch;
 
 /* Cells of one column, whose text is the last in the scratch. */
@@ -75,6 +78,9 @@ static void free_scratch(void *state)
     vector_clear(&space->marks);
     memory_free(space->spans);
     memory_free(space->cells);
+    for (int64_t i = 0; i < space->speller_count; i++)
+        json_speller_free(space->spellers[i]);
+    memory_free(space->spellers);
     memory_free(space);
 }
 
@@ -218,6 +224,37 @@ static void prefetch_values(const nock_span *span, int64_t first, int64_t count)
         __builtin_prefetch((const char *)span->values + first * span->width + at);
 }
 
+/* Lists, structs and maps, unless an extension has a spelling of its own. */
+static bool is_written_as_json(const nock_type *type)
+{
+    for (;; type = nock_type_value_type(type)) {
+        const extension_definition *extension = extension_of(type);
+        if (extension && extension->callbacks.format)
+            return false;
+        if (type->family != NOCK_FAMILY_ENCODED)
+            return type->family == NOCK_FAMILY_LIST || type->family == NOCK_FAMILY_STRUCT ||
+                   type->family == NOCK_FAMILY_MAP;
+    }
+}
+
+/* Gives up as text_write_cells does. */
+static nock_status spell_column(scratch *space, int64_t index, int64_t first, int64_t limit,
+                                column_cells *column, nock_error *err)
+{
+    const nock_span *span = &space->spans[index];
+    text *values = &space->values;
+    if (!space->spellers[index]) {
+        column->nulls = text_write_cells(span, first, column->count, limit, values, column->cells);
+        return text_status(values, err);
+    }
+    nock_status status = json_spell_cells(space->spellers[index], span, first, column->count, limit,
+                                          values, column->cells, &column->nulls, err);
+    if (status != NOCK_ERROR_LIMIT)
+        return status;
+    values->length = limit + 1;
+    return NOCK_OK;
+}
+
 /* Stops with more than `limit` bytes of values if the rows have that many. */
 static nock_status make_cells(const csv_writer *self, scratch *space, const nock_schema *schema,
                               int64_t first, int64_t count, int64_t limit, nock_error *err)
@@ -228,9 +265,7 @@ static nock_status make_cells(const csv_writer *self, scratch *space, const nock
         column_cells column = {space->cells + i * COLUMN_STRIDE, count};
         if (i + 1 < self->width)
             prefetch_values(&space->spans[i + 1], first, count);
-        column.nulls =
-            text_write_cells(&space->spans[i], first, count, limit, values, column.cells);
-        CHECK(text_status(values, err));
+        CHECK(spell_column(space, i, first, limit, &column, err));
         if (values->length <= limit)
             CHECK(quote_column(self, space, &column, schema->type->fields[i], &space->spans[i],
                                first, err));
@@ -269,7 +304,8 @@ static void write_lines(const csv_writer *self, const scratch *space, int64_t co
     lines->length += out - start;
 }
 
-static nock_status prepare_scratch(const csv_writer *self, void **state, nock_error *err)
+static nock_status prepare_scratch(const csv_writer *self, const nock_schema *schema, void **state,
+                                   nock_error *err)
 {
     nock_context *ctx = self->ctx;
     scratch *space;
@@ -279,6 +315,14 @@ static nock_status prepare_scratch(const csv_writer *self, void **state, nock_er
     *state = space;
     space->values = text_growing(ctx);
     CHECK(ALLOCATE(space->spans, self->width));
+    CHECK(ALLOCATE(space->spellers, self->width));
+    space->speller_count = self->width;
+    for (int64_t i = 0; i < self->width; i++) {
+        const nock_type *type = type_child(schema->type, i);
+        if (is_written_as_json(type))
+            CHECK(json_speller_create(context_or_default(ctx), type, NON_FINITE_WORD,
+                                      &space->spellers[i], err));
+    }
     return ALLOCATE(space->cells, self->width * COLUMN_STRIDE);
 }
 
@@ -286,7 +330,7 @@ static nock_status write_rows(const void *state, const nock_batch *batch, int64_
                               void **scratch_state, text *out, nock_error *err)
 {
     const csv_writer *self = state;
-    CHECK(prepare_scratch(self, scratch_state, err));
+    CHECK(prepare_scratch(self, batch->schema, scratch_state, err));
     scratch *space = *scratch_state;
     for (int64_t i = 0; i < self->width; i++)
         space->spans[i] = nock_array_span(batch->columns[i]);

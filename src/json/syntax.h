@@ -36,20 +36,6 @@ typedef struct json_text {
 NOCK_MUST_CHECK nock_status json_text_mark(nock_context *ctx, const text_block *block,
                                            vector *storage, json_text *out, nock_error *err);
 
-/* The first marked place from `at` on. Every bitmap has one at the end of the text. */
-ALWAYS_INLINE int64_t json_next_mark(const uint64_t *marks, int64_t at)
-{
-    uint64_t word;
-    memcpy(&word, (const uint8_t *)marks + (at >> 3), sizeof word);
-    word >>= at & 7;
-    if (LIKELY(word))
-        return at + (unsigned)__builtin_ctzll(word);
-    const uint64_t *next = marks + (at >> 6) + 1;
-    while (!*next)
-        next++;
-    return (next - marks) * 64 + __builtin_ctzll(*next);
-}
-
 ALWAYS_INLINE bool json_is_space(char byte)
 {
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';

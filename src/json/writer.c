@@ -3,8 +3,10 @@
 
 #include "base/context.h"
 #include "core/datum.h"
+#include "text/json_spell.h"
 #include "text/writer.h"
-#include "json/spell.h"
+#include "json/names.h"
+#include "json/syntax.h"
 
 /* A tile with more text than this is taken one row at a time. */
 #define TILE_BYTES (16 << 20)
@@ -64,19 +66,45 @@ static void writer_release(void *state)
     memory_free(self);
 }
 
+/* Refuses a struct, at any depth, that has one name twice. */
+static nock_status check_keys(nock_context *ctx, const nock_type *type, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    const nock_type *parent = type->family == NOCK_FAMILY_MAP ? type_child(type, 0) : type;
+    json_names seen = {0};
+    json_name *keys = NULL;
+
+    for (int64_t i = 0; i < parent->field_count; i++)
+        CHECK(check_keys(ctx, type_child(parent, i), err));
+    if (type->family != NOCK_FAMILY_STRUCT)
+        return NOCK_OK;
+    TRY(ALLOCATE(keys, type->field_count));
+    for (int64_t i = 0; i < type->field_count; i++) {
+        const char *name = type->fields[i]->name;
+        keys[i] = (json_name){name, (int64_t)strlen(name)};
+        if (json_names_find(&seen, keys[i]))
+            FAIL(NOCK_ERROR_INVALID,
+                 "jsonl: two columns are named \"%s\", and an object has each key once",
+                 JSON_SHOWN(name, keys[i].size));
+        TRY(json_names_reserve(ctx, &seen, err));
+        json_names_add(&seen, &keys[i]);
+    }
+done:
+    json_names_clear(&seen);
+    memory_free(keys);
+    return status;
+}
+
 nock_status json_open_writer(nock_context *ctx, nock_output *output, const nock_schema *schema,
                              const nock_options *options, nock_writer **out, nock_error *err)
 {
     static const text_formatter formatter = {write_rows, free_scratch, writer_release};
     json_options given = {0};
-    json_speller *trial;
     json_writer *self;
     *out = NULL;
 
     CHECK(options_read(options, json_write_options, "jsonl", &given, err));
-    /* So that bad names are refused before any row. */
-    CHECK(json_speller_create(context_or_default(ctx), schema->type, NON_FINITE_WORD, &trial, err));
-    json_speller_free(trial);
+    CHECK(check_keys(ctx, schema->type, err));
     CHECK(ALLOCATE(self, 1));
     *self = (json_writer){nock_context_retain(ctx), nock_type_retain(schema->type),
                           (json_non_finite)given.non_finite};

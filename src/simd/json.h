@@ -35,4 +35,18 @@ static inline const simd_json *simd_for_json(void)
     return simd()->records->json;
 }
 
+/* The first marked place from `at` on. Every bitmap has one at the end of the text. */
+ALWAYS_INLINE int64_t json_next_mark(const uint64_t *marks, int64_t at)
+{
+    uint64_t word;
+    memcpy(&word, (const uint8_t *)marks + (at >> 3), sizeof word);
+    word >>= at & 7;
+    if (LIKELY(word))
+        return at + (unsigned)__builtin_ctzll(word);
+    const uint64_t *next = marks + (at >> 6) + 1;
+    while (!*next)
+        next++;
+    return (next - marks) * 64 + __builtin_ctzll(*next);
+}
+
 #endif

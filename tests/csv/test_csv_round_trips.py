@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 import locale
 import random
 import subprocess
@@ -159,3 +160,25 @@ def test_long_values_are_written_a_row_at_a_time():
     value = 'x"' * 150_000
     column = pa.DictionaryArray.from_arrays([0] * 70, [value])
     assert read_back(pa.table({"s": column}))["s"].to_pylist() == [value] * 70
+
+
+def test_lists_structs_and_maps_are_json():
+    text = 'say "hi",\n\\ \x01'
+    rows = [
+        {"a b": [1.0, None], "s": text, "m": {"k": [True]}},
+        None,
+        {"a b": [], "s": "", "m": {}},
+    ]
+    flags = pa.map_(pa.string(), pa.list_(pa.bool_()))
+    type = pa.struct({"a b": pa.list_(pa.float64()), "s": pa.string(), "m": flags})
+    plain = pa.array(rows * 50, type)
+    encoded = pa.DictionaryArray.from_arrays(pa.array([0, 1, 2] * 50), plain[:3])
+    lines = list(csv.reader(io.StringIO(written(pa.table({"a": plain, "b": encoded})).decode())))
+    found = [[json.loads(cell) if cell else None for cell in line] for line in lines[1:]]
+    assert found == [[row, row] for row in rows * 50]
+
+
+def test_nested_values_that_outgrow_a_tile_are_written_row_by_row():
+    rows = [["x" * 300_000, str(row)] for row in range(70)]
+    cells = read_back(pa.table({"a": rows}))["a"].to_pylist()
+    assert list(map(json.loads, cells)) == rows

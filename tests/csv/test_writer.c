@@ -193,6 +193,14 @@ TEST(writing_survives_each_failed_allocation)
     nock_table *table = STRINGS("a,b", 2, "x", NULL, quotes, "");
     assert_true(sweep_allocations(write_and_forget, table) > 5);
     nock_table_release(table);
+
+    for (layout_case each = all_cases(3, 5); next_case(&each);) {
+        if (nock_type_family(each.spec.type) != NOCK_FAMILY_STRUCT)
+            continue;
+        table = table_of("x", each.column, 1);
+        assert_true(sweep_allocations(write_and_forget, table) > 5);
+        nock_table_release(table);
+    }
 }
 
 int main(void)

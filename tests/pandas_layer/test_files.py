@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+from decimal import Decimal
 
 import pandas as pd
 import pytest
@@ -24,6 +25,11 @@ MORE_VALUES = {
     "dictionary<values=string, indices=int8>": ["b", "a", "b"],
     "dictionary<values=int64, indices=int8>": [7, 5, 7],
     "struct<on: date32>": [{"on": dt.date(1492, 10, 12)}, {"on": None}, None],
+    "struct<d: decimal128(30, 2), f: float64>": [
+        {"d": Decimal("1234567890123456789012345678.91"), "f": 1e300},
+        {"d": None, "f": 2.0},
+        None,
+    ],
     "struct<x: int8>": [{"x": 1}, {"x": None}, {"x": 3}],
 }
 

@@ -279,10 +279,11 @@ def to_numpy(column: Any, dtype: Any, copy: bool, null: Any) -> Any:
     return np.asarray(to_objects(column, missing if null is no_default else null), dtype)
 
 
-def _nested_value(text: str) -> Any:
-    """nock writes JSON, and pandas Python's own spelling."""
+def _nested_value(text: str, has_decimals: bool) -> Any:
+    """nock writes JSON, and pandas Python's own spelling. A float could not hold a decimal."""
+    number = str if has_decimals else None
     try:
-        return json.loads(text)
+        return json.loads(text, parse_float=number, parse_int=number, parse_constant=number)
     except ValueError:
         return ast.literal_eval(text)
 
@@ -294,8 +295,9 @@ def from_text(strings: Any, type: Any) -> Any:
         column = only_where(call("not_equal", column, ""), column)
         if family_of(type) in ("list", "struct"):
             warn_of_objects(f"reading text as {type}")
-            values = [text and _nested_value(text) for text in column.to_pylist()]
-            with contextlib.suppress(nock.ArrowTypeError):  # JSON spells dates and decimals as text
+            has_decimals = "decimal" in str(type)
+            values = [text and _nested_value(text, has_decimals) for text in column.to_pylist()]
+            with contextlib.suppress(nock.ArrowTypeError):  # dates and decimals are still text
                 return to_column(values, type)
             column = to_column(values)
     return as_type(column, type)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
@@ -16,7 +15,6 @@ from nock._io import as_input, as_text_input
 from nock._pandas_metadata import label_text
 from nock._scan import name_list, narrowed, read_narrowed
 from nock.pandas._array import NockArray
-from nock.pandas._columns import warn_of_objects
 from nock.pandas._convert import to_column
 from nock.pandas._dtype import NockDtype
 from nock.pandas._tables import to_frame, to_table, with_categories
@@ -206,16 +204,6 @@ def read_csv(
     return frame.set_index(levels).rename_axis(index=labels)
 
 
-def _readable(column: Any) -> Any:
-    """The writer spells a struct for people, with its names bare, which cannot be read back."""
-    if "struct<" not in str(column.type):
-        return column
-    warn_of_objects(f"writing {column.type} as text")
-    values = column.to_pylist()
-    texts = [None if v is None else json.dumps(v, default=str, ensure_ascii=False) for v in values]
-    return nock.array(texts, nock.large_string())
-
-
 def to_csv(
     frame: Any,
     path: Any,
@@ -232,7 +220,7 @@ def to_csv(
     """
     table = to_table(frame, index)
     count = frame.shape[1] if frame.ndim == 2 else 1
-    names, stored = table.column_names, list(map(_readable, table.columns))
+    names, stored = table.column_names, table.columns
     if len(stored) > count:
         names = ["" if n is None else label_text(n) for n in frame.index.names] + names[:count]
         stored = stored[count:] + stored[:count]

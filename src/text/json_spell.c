@@ -1,10 +1,9 @@
 /* Spelling values of any type as JSON. */
-#include "json/spell.h"
+#include "text/json_spell.h"
 
 #include "base/vector.h"
 #include "core/datum.h"
-#include "json/names.h"
-#include "json/syntax.h"
+#include "simd/json.h"
 
 /* Text up to this size is copied as one piece of this size. */
 #define SHORT_COPY 32
@@ -17,7 +16,6 @@ static const text_cell minus_infinity_cell = {7, 9};
 static const text_cell infinity_cell = {8, 8};
 
 struct json_speller {
-    json_name name;
     nock_context *ctx;
     json_non_finite non_finite;
     json_speller **children; /* a map's are its key's and its value's */
@@ -79,7 +77,7 @@ ALWAYS_INLINE nock_status reserve(text *out, int64_t size, int64_t limit, char *
     *room = out->data + out->length;
     if (UNLIKELY(out->length + size + CELL_SLACK >= out->capacity) &&
         !(*room = text_reserve(out, size + CELL_SLACK)))
-        return ERROR(NOCK_ERROR_MEMORY, "jsonl: out of memory for %" PRId64 " bytes of text", size);
+        return ERROR(NOCK_ERROR_MEMORY, "out of memory for %" PRId64 " bytes of JSON", size);
     return NOCK_OK;
 }
 
@@ -389,40 +387,43 @@ nock_status json_spell_lines(json_speller *speller, const nock_batch *batch, int
     return join_members(speller, NULL, first, count, out->length + limit, out, err);
 }
 
+nock_status json_spell_cells(json_speller *speller, const nock_span *column, int64_t first,
+                             int64_t count, int64_t limit, text *out, text_cell *cells,
+                             uint64_t *nulls, nock_error *err)
+{
+    char *slack;
+    CHECK(spell(speller, *column, first, count, limit, err));
+    *nulls = 0;
+    for (int64_t row = 0; row < count; row++) {
+        nock_span stored = *column;
+        int64_t place = first + row;
+        int64_t start = out->length;
+        if (nock_span_resolve(&stored, &place))
+            CHECK(put_cell(out, speller, row, 0, limit, err));
+        else
+            *nulls |= UINT64_C(1) << row;
+        cells[row] = cell_since(out, start);
+    }
+    CHECK(reserve(out, 0, limit, &slack, err));
+    memset(slack, 0, CELL_SLACK);
+    return NOCK_OK;
+}
+
 /* Making spellers */
 
-static nock_status write_lead(json_speller *member, bool is_first, nock_error *err)
+static nock_status write_lead(json_speller *member, const char *name, bool is_first,
+                              nock_error *err)
 {
     char *room;
-    CHECK(reserve(&member->lead, LONGEST_ESCAPE * member->name.size + 4, INT64_MAX, &room, err));
+    CHECK(
+        reserve(&member->lead, LONGEST_ESCAPE * (int64_t)strlen(name) + 4, INT64_MAX, &room, err));
     char *end = stpcpy(room, is_first ? "{\"" : ",\"");
-    for (const char *next = member->name.bytes; *next; next++) {
+    for (const char *next = name; *next; next++) {
         *end = *next;
         end = is_unsafe((uint8_t)*next) ? write_escape(end, (uint8_t)*next) : end + 1;
     }
     member->lead.length = stpcpy(end, "\":") - room;
     return NOCK_OK;
-}
-
-static nock_status name_members(json_speller *self, const nock_type *type, nock_error *err)
-{
-    nock_status status = NOCK_OK;
-    json_names seen = {0};
-    for (int64_t i = 0; i < self->child_count; i++) {
-        json_speller *member = self->children[i];
-        const char *name = type->fields[i]->name;
-        member->name = (json_name){name, (int64_t)strlen(name)};
-        if (json_names_find(&seen, member->name))
-            FAIL(NOCK_ERROR_INVALID,
-                 "jsonl: two columns are named \"%s\", and an object has each key once",
-                 JSON_SHOWN(name, member->name.size));
-        TRY(json_names_reserve(self->ctx, &seen, err));
-        json_names_add(&seen, member);
-        TRY(write_lead(member, i == 0, err));
-    }
-done:
-    json_names_clear(&seen);
-    return status;
 }
 
 nock_status json_speller_create(nock_context *ctx, const nock_type *type,
@@ -442,8 +443,8 @@ nock_status json_speller_create(nock_context *ctx, const nock_type *type,
     self->child_count = parent->field_count;
     for (int64_t i = 0; i < self->child_count; i++)
         TRY(json_speller_create(ctx, type_child(parent, i), non_finite, &self->children[i], err));
-    if (type->family == NOCK_FAMILY_STRUCT)
-        TRY(name_members(self, type, err));
+    for (int64_t i = 0; type->family == NOCK_FAMILY_STRUCT && i < self->child_count; i++)
+        TRY(write_lead(self->children[i], type->fields[i]->name, i == 0, err));
     *out = MOVE(self);
 done:
     json_speller_free(self);
