@@ -89,7 +89,7 @@ def test_csv_values_are_exact(run):
         "-12345678901234567890.10",
         "2013-06-01",
         'a "b",\r\nc\x1b',
-        '["x,y", null]',
+        '["x,y",null]',
     ]
 
 

@@ -12,9 +12,7 @@ from pandas.testing import assert_frame_equal
 import nock
 import nock.pandas as npd
 
-pytestmark = pytest.mark.filterwarnings(
-    "error", "ignore:reading text as", "ignore:writing .* as text"
-)
+pytestmark = pytest.mark.filterwarnings("error", "ignore:reading text as")
 
 MORE_VALUES = {
     "uint8": [0, 1, 255],
