@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nock import _core, _factories
-from nock._extension import BaseExtensionType, ExtensionArray, ExtensionScalar, canonical
+from nock._extension import BaseExtensionType, ExtensionArray, ExtensionScalar
 from nock._factories import as_type
 from nock._handle import load
 from nock._scalar import Scalar
@@ -24,6 +24,8 @@ __all__ = [
     "parquet_variant", "timestamp_with_offset", "uuid", "variable_shape_tensor",
 ]  # fmt: skip
 
+BY_NAME: dict[str, type[BaseExtensionType]] = {}
+
 
 class _CanonicalType(BaseExtensionType):
     _name: ClassVar[str]
@@ -32,7 +34,7 @@ class _CanonicalType(BaseExtensionType):
         super().__init_subclass__()
         if name:
             cls._name = name
-            canonical[name] = cls
+            BY_NAME[name] = cls
 
     @classmethod
     def _make(cls, storage: DataType, **parameters: object) -> Self:

@@ -8,6 +8,7 @@ from nock._chunked import ChunkedArray
 from nock._construct import as_column, scalar
 from nock._errors import ArrowKeyError, ArrowTypeError
 from nock._factories import as_type
+from nock._handle import load
 from nock._scalar import IndirectScalar
 from nock._types import DataType
 
@@ -95,8 +96,7 @@ class UnknownExtensionType(BaseExtensionType, holds=_ids.EXTENSION):
     """An extension that has no class here. Its name and parameters pass through untouched."""
 
 
-# The canonical classes and the registered ones, by extension name.
-canonical: dict[str, type[BaseExtensionType]] = {}
+# The registered classes, by extension name.
 _registered: dict[str, type[ExtensionType]] = {}
 
 # The C library knows nothing of classes. So that data made with an unregistered class keeps it,
@@ -144,7 +144,7 @@ def register_extension_type(ext_type: ExtensionType) -> None:
     if not isinstance(ext_type, ExtensionType):
         raise TypeError(f"expected an instance of ExtensionType, got {ext_type!r}")
     name = ext_type.extension_name
-    if name in _registered or name in canonical:
+    if name in _registered or name in load("_canonical").BY_NAME:
         raise ArrowKeyError(f"an extension type named {name!r} is already registered")
     _registered[name] = type(ext_type)
 
@@ -164,9 +164,10 @@ def resolve(plain: UnknownExtensionType) -> DataType:
         if not isinstance(result, ExtensionType):
             raise TypeError(f"__arrow_ext_deserialize__ must return an ExtensionType: {result!r}")
         return result
-    if name not in canonical:
+    canonical = load("_canonical").BY_NAME.get(name)
+    if canonical is None:
         return plain
-    known = canonical[name].__new__(canonical[name])
+    known: DataType = canonical.__new__(canonical)
     _core.adopt_type(known, plain)
     return known
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import keyword
 import sys
 
+import nock
 from nock import _core, _options
-from nock._construct import as_datum
 from nock._expression import Expression
-from nock._factories import as_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ def call_function(
         return result
     if any(isinstance(each, Expression) for each in arguments):
         return Expression._call(Function(name).name, arguments, converted)
-    return _core.call(name, tuple(map(as_datum, arguments)), converted)
+    return _core.call(name, tuple(map(nock._construct.as_datum, arguments)), converted)
 
 
 class Function:
@@ -98,8 +97,8 @@ def register_function(
     the data of strings. `valid` is false where an argument is null; clearing it gives a null too.
     The kernel returns `length`, or the number of the row at which it fails.
     """
-    types = tuple(map(as_type, argument_types))
-    result = as_type(result_type)
+    types = tuple(map(nock._factories.as_type, argument_types))
+    result = nock._factories.as_type(result_type)
     doc = doc or f"A registered kernel from {', '.join(map(str, types))} to {result}"
     _core.register_function(name, doc, types, result, _address_of(function))
     _kernels.append(function)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import sys
 
-from nock import _core
+from nock import _core, _ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,3 +61,19 @@ def load(name: str) -> Any:
     except KeyError:
         __import__(f"nock.{name}")
         return _modules.setdefault(name, sys.modules[f"nock.{name}"])
+
+
+_MODULE_OF_KIND = {
+    "A": "_array", "B": "_table", "C": "_chunked", "F": "_schema", "L": "_table", "S": "_schema",
+    "T": "_types", "U": "_buffer", "V": "_scalar", "X": "_statistics",
+}  # fmt: skip
+
+
+def load_class(kind: str, type_id: int) -> None:
+    """The C module calls this before it makes the first handle of a kind and a type."""
+    if type_id == _ids.EXTENSION:
+        load("_extension")
+    elif kind == "A" and type_id >= _ids.LIST:
+        load("_nested")
+    elif kind in _MODULE_OF_KIND:
+        load(_MODULE_OF_KIND[kind])

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import nock
 from nock import _core
-from nock._construct import as_datum
-from nock._factories import as_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -232,7 +230,7 @@ def _datum(name: str, value: Any) -> Any:
         if name == "field_metadata":
             maps = [None if each is None else list(each.items()) for each in value]
             return nock.array(maps, nock.map_(nock.binary(), nock.binary()))
-    return as_datum(value)
+    return nock._construct.as_datum(value)
 
 
 _value_types: dict[str, dict[str, int]] = {}
@@ -254,7 +252,7 @@ def for_core(
     for name, value in converted.items():
         value_type = None if value is None else _value_types[function].get(name)
         if value_type == _TYPE:
-            converted[name] = as_type(value)
+            converted[name] = nock._factories.as_type(value)
         elif value_type == _DATUM:
             converted[name] = _datum(name, value)
     return converted

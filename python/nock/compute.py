@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import nock
 from nock import _core, _functions, _options
-from nock._construct import as_datum
 from nock._expression import Expression as Expression
 from nock._expression import field as field
 from nock._expression import scalar as scalar
@@ -79,7 +78,7 @@ def index(
     memory_pool: None = None,
 ) -> Any:
     """The first row from `start` and before `end` that holds `value`, or -1."""
-    data = as_datum(data)
+    data = nock._construct.as_datum(data)
     if isinstance(data, nock.Scalar):
         data = nock.array([data], data.type)
     rows = range(len(data))[start:end]
@@ -101,17 +100,17 @@ def fill_null(values: Any, fill_value: Any) -> Any:
     """Puts `fill_value`, one value or a column of them, in the place of each null."""
     if isinstance(values, Expression):
         return call_function("coalesce", (values, fill_value))
-    values = as_datum(values)
+    values = nock._construct.as_datum(values)
     capsules = nock._capsules
     if capsules.offers_array(fill_value) or capsules.offers_stream(fill_value):
-        fill_value = as_datum(fill_value)
+        fill_value = nock._construct.as_datum(fill_value)
     else:
         fill_value = _value_for(values, fill_value)
     return call_function("fill_null", (values, fill_value))
 
 
 def _select_k(values: Any, k: int, order: str, names: Any, null_placements: Any) -> Any:
-    values = as_datum(values)
+    values = nock._construct.as_datum(values)
     if not isinstance(values, nock.Table | nock.RecordBatch):
         names = [""]
     names = [names] if isinstance(names, str) else list(names or ())

@@ -11,6 +11,7 @@ static PyObject *handle_class;
 
 /* By kind and, for types, scalars and arrays, by type id. */
 static PyObject *classes['Z' - 'A' + 1][TYPE_ID_COUNT];
+static bool is_loaded['Z' - 'A' + 1][TYPE_ID_COUNT];
 static PyObject *simple_types[TYPE_ID_COUNT];
 
 static const handle_kind datum_kinds[] = {
@@ -162,6 +163,12 @@ static PyObject *class_for(handle_kind kind, const void *pointer)
         if (id == NOCK_TYPE_EXTENSION)
             return extension_class(nock_datum_type(pointer), kind);
     }
+    if (!is_loaded[kind - 'A'][id]) {
+        SCOPED PyObject *loaded = call_helper(HELPERS_HANDLE, "load_class", "(Ci)", kind, id);
+        if (!loaded)
+            return NULL;
+        is_loaded[kind - 'A'][id] = true;
+    }
     return Py_NewRef(classes[kind - 'A'][id] ? classes[kind - 'A'][id] : handle_class);
 }
 
@@ -204,7 +211,7 @@ static PyObject *new_type(nock_type *type)
     if (type != nock_type_simple(id))
         return new_handle(KIND_TYPE, type);
     if (!simple_types[id])
-        simple_types[id] = new_handle(KIND_TYPE, type);
+        replace_object(&simple_types[id], new_handle(KIND_TYPE, type));
     return Py_XNewRef(simple_types[id]);
 }
 

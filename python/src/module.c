@@ -7,7 +7,7 @@
 PyObject *call_helper(helper_module where, const char *name, const char *format, ...)
 {
     static const char *const names[] = {"nock.dbapi._errors", "nock._errors", "nock._extension",
-                                        "nock._times", "nock._values"};
+                                        "nock._handle",       "nock._times",  "nock._values"};
     static PyObject *modules[sizeof names / sizeof names[0]];
     va_list rest;
 

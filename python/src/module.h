@@ -170,6 +170,7 @@ typedef enum helper_module {
     HELPERS_DBAPI,
     HELPERS_ERRORS,
     HELPERS_EXTENSION,
+    HELPERS_HANDLE,
     HELPERS_TIMES,
     HELPERS_VALUES
 } helper_module;
