@@ -21,7 +21,7 @@ TIDY_FLAGS := -Qunused-arguments -fno-caret-diagnostics -Xclang -analyzer-config
 # $(call build,PRESET,CMAKE_ARGUMENTS)
 build = cmake --preset $(1) --log-level=WARNING $(2) >/dev/null && cmake --build --preset $(1)
 
-.PHONY: all demo docs exports test test-full test-builds test-threads test-neon lint format bench clean
+.PHONY: all demo wheel docs exports test test-full test-builds test-threads test-neon test-debian lint format bench clean
 .NOTPARALLEL:
 
 all: ## The library and the command line, in build/release
@@ -32,6 +32,10 @@ demo: ## The main job from the command line, C and Python
 	@scripts/setup.sh python
 	@$(call build,release,$(WITH_PYTHON))
 	@scripts/demo.sh
+
+wheel: ## An sdist, and a wheel with its libraries, in dist
+	@scripts/setup.sh wheel
+	scripts/make_wheel.sh
 
 docs: all ## docs/functions.md from the registry, and docs/c-reference.md from the headers
 	python3 scripts/c_reference.py >docs/c-reference.md
@@ -48,14 +52,21 @@ test: ## The tests under ASan and UBSan, with a seeded sample of each large matr
 	$(UNDER_SANITIZER) NOCK_BUILD_DIR=build/sanitize $(PYTHON_BIN)/python -m pytest -q -n $(JOBS)
 	$(UNDER_SANITIZER) NOCK_BUILD_DIR=build/sanitize $(PANDAS_PYTHON) -m pytest -q -n $(JOBS) tests/pandas_layer
 
-test-builds: ## The same tests optimised; the build on libc alone; installing with CMake and pip
+# With ccache and the same flags, the three builds by pip compile nothing again.
+test-builds: export CC := $(CC)
+test-builds: export CCACHE_BASEDIR = $(CURDIR)
+test-builds: export CMAKE_C_COMPILER_LAUNCHER = ccache
+test-builds: export CMAKE_ARGS = -DNOCK_WERROR=ON
+test-builds: ## The same tests optimised; smaller builds; installing with CMake and pip; sizes
 	@scripts/setup.sh test
 	$(call build,release,$(WITH_PYTHON) -DNOCK_BUILD_TESTS=ON -DNOCK_WERROR=ON)
 	ctest --test-dir build/release --parallel $(JOBS) --output-on-failure
 	NOCK_BUILD_DIR=build/release $(PYTHON_BIN)/python -m pytest -q -n $(JOBS)
 	NOCK_BUILD_DIR=build/release $(PANDAS_PYTHON) -m pytest -q -n $(JOBS) tests/pandas_layer
 	$(call build,minimal)
+	scripts/check_parts.sh
 	scripts/check_linking.sh
+	$(MAKE) wheel
 	scripts/check_install.sh
 
 test-threads: ## The tests that use threads, under TSan
@@ -70,6 +81,9 @@ test-neon: ## The tests of the SIMD routines, built for 64-bit Arm and run under
 	@scripts/setup.sh neon
 	$(call build,neon)
 	ctest --test-dir build/neon --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-debian: ## `make demo` and `make test` in a new, minimal Debian root; needs root
+	scripts/check_bare_debian.sh
 
 lint: ## clang-format, clang-tidy, ruff and mypy
 	@scripts/setup.sh lint

@@ -26,21 +26,29 @@ foreach(module ${modules})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/nock/${module} ${package}/${module} SYMBOLIC)
 endforeach()
 
-# The module looks for nock's other libraries beside itself, and the command in ../lib.
-foreach(library nock_net nock_sqlite)
-  if(NOT TARGET ${library})
-    continue()
-  endif()
-  add_dependencies(nock_python ${library})
-  file(CREATE_LINK ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/lib${library}.so ${package}/lib${library}.so
-    SYMBOLIC)
-  if(SKBUILD)
-    install(TARGETS ${library} LIBRARY DESTINATION nock COMPONENT python)
-    install(TARGETS ${library} LIBRARY DESTINATION ${SKBUILD_DATA_DIR}/lib COMPONENT python)
+# Without bytecode, and where Python may not write any, each process would compile the package.
+list(FILTER modules INCLUDE REGEX "\\.py$")
+list(TRANSFORM modules PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/nock/)
+add_custom_command(OUTPUT bytecode.stamp DEPENDS ${modules}
+  COMMAND Python::Interpreter -m compileall -q ${package}
+  COMMAND ${CMAKE_COMMAND} -E touch bytecode.stamp)
+if(NOT SKBUILD)
+  add_custom_target(nock_bytecode DEPENDS bytecode.stamp)
+  add_dependencies(nock_python nock_bytecode)
+endif()
+
+# The module and the command look for nock's other libraries beside themselves.
+foreach(file libnock_net.so libnock_sqlite.so.0)
+  string(REGEX MATCH "nock_[a-z]+" library ${file})
+  if(TARGET ${library})
+    add_dependencies(nock_python ${library})
+    file(CREATE_LINK ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file} ${package}/${file} SYMBOLIC)
+    list(APPEND libraries ${library})
   endif()
 endforeach()
 
 if(SKBUILD)
-  install(TARGETS nock_python LIBRARY DESTINATION nock COMPONENT python)
-  install(TARGETS nock_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  install(TARGETS nock_python nock_cli ${libraries}
+    LIBRARY DESTINATION nock COMPONENT python NAMELINK_SKIP
+    RUNTIME DESTINATION nock COMPONENT python)
 endif()

@@ -11,10 +11,16 @@ flights=$root/examples/data/flights.arrow
 prefix=$place/moved
 
 cmake --install "$root/build/release" --prefix "$place/first" >/dev/null
-manifest=first/etc/adbc/drivers/nock_sqlite.toml
-test -f "$(sed -n 's/^shared = "\(.*\)"/\1/p' $manifest)"
+ADBC_DRIVER_PATH=$place/first/etc/adbc/drivers "$root/.venv/bin/python" - "$place/first/" <<'END'
+import sys, adbc_driver_manager
+with adbc_driver_manager.AdbcDatabase(driver="nock_sqlite"), open("/proc/self/maps") as maps:
+    assert any(sys.argv[1] in line and "libnock_sqlite" in line for line in maps)
+END
 mv first "$prefix"
 libraries=$(dirname "$(find "$prefix" -name libnock.so.0)")
+for name in libnock libnock_sqlite; do
+    readelf --dynamic "$libraries/$name.so" | grep -qF "soname: [$name.so.0]"
+done
 test -f "$libraries/libnock_net.so"
 test -s "$prefix/share/man/man1/nock.1"
 test -s "$prefix/share/bash-completion/completions/nock"
@@ -72,8 +78,8 @@ static=$(pkg-config --cflags --libs nock-static)
 }
 run_programs pkg-config
 
-# To keep it quick: no optimisation, and no optional part but the codec of the flights.
-switches=$(sed -n 's/^option(\(NOCK_[A-Z0-9_]*\) .* ON)$/-D\1=OFF/p' "$root/CMakeLists.txt")
+# To keep it quick: no optimisation, and no part that the main job does not need.
+switches=$(sed -n 's/^nock_option(\(NOCK_[A-Z0-9_]*\) .*" ON.*/-D\1=OFF/p' "$root/CMakeLists.txt" |
+    grep -vE '_(ZSTD|COMPUTE|EXPR|QUERY)=')
 # shellcheck disable=SC2086
-with_cmake FetchContent $switches -DNOCK_WITH_ZSTD=ON \
-    -DREPOSITORY="file://$root" -DCOMMIT="$(git -C "$root" rev-parse HEAD)"
+with_cmake FetchContent $switches -DREPOSITORY="file://$root" -DCOMMIT="$(git -C "$root" rev-parse HEAD)"

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Gets this machine ready for one of: build, python, test, lint. Each includes those before it.
 # neon, which lint includes too, is what it takes to build for 64-bit Arm and run the result.
+# wheel is python with the tools that make a wheel, and debian is build with debootstrap.
 # On Debian and its relatives it installs what is missing; elsewhere it lists that and stops.
 set -eu
 cd "$(dirname "$0")/.."
@@ -39,7 +40,7 @@ need libssl-dev pkg-config --exists libcrypto
 need libsqlite3-dev pkg-config --exists sqlite3
 need tzdata test -e "${TZDIR:-/usr/share/zoneinfo}/America/New_York"
 
-if [ "$goal" != build ] && [ "$goal" != neon ]; then
+if [ "$goal" != build ] && [ "$goal" != neon ] && [ "$goal" != debian ]; then
     need "python3 python3-venv" "$python" -c 'import ensurepip, sys; assert sys.version_info >= (3, 11)'
     need python3-dev "$python" -c \
         'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
@@ -60,6 +61,11 @@ if [ "$goal" = neon ] || [ "$goal" = lint ]; then
     need libc6-dev-arm64-cross test -e /usr/aarch64-linux-gnu/include/stdio.h
 fi
 [ "$goal" != neon ] || need qemu-user qemu-aarch64 --version
+[ "$goal" != test ] || need ccache ccache --version
+if [ "$goal" = debian ]; then
+    need debootstrap debootstrap --version
+    need git git --version
+fi
 
 if [ -n "$missing" ]; then
     if [ ! -e /etc/debian_version ]; then
@@ -110,6 +116,7 @@ environment() {
 
 case $goal in
 python) environment .venv ;;
+wheel) environment .tools/wheel scripts/wheel-requirements.txt ;;
 test | lint) environment .venv requirements.txt ;;
 esac
 [ "$goal" != test ] || environment .venv-pandas tests/pandas_layer/requirements.txt

@@ -35,21 +35,26 @@ nock_use_package(NOCK_WITH_UNICODE libutf8proc)
 nock_use_package(NOCK_WITH_REGEX libpcre2-8)
 
 nock_add_sources(portable
-  simd/*.c simd/scalar/*.c base/*.c core/*.c core/*/*.c bridge/*.c io/*.c io/*/*.c ipc/*.c
-  compute/*.c compute/kernels/*/*.c expr/*.c text/*.c csv/*.c json/*.c query/*.c)
+  simd/*.c simd/scalar/*.c base/*.c core/*.c core/*/*.c bridge/*.c io/*.c io/*/*.c ipc/*.c)
 
-if(NOCK_WITH_PARQUET)
-  nock_add_sources(parquet parquet/*.c parquet/*/*.c)
-  target_compile_definitions(nock_objects PRIVATE NOCK_WITH_PARQUET)
-endif()
-
-if(NOCK_WITH_FLOW)
-  nock_add_sources(flow flow/*.c flow/*/*.c)
-  if(NOT NOCK_WITH_PARQUET)
-    set_source_files_properties(flow/connector/source.c flow/connector/sink.c
-      PROPERTIES HEADER_FILE_ONLY ON)
+# Adds the sources if `switch` is on. Only the list of built-ins is told of it.
+function(nock_add_part switch)
+  if(${switch})
+    nock_add_sources(sources ${ARGN})
+    set_property(SOURCE builtins.c APPEND PROPERTY COMPILE_DEFINITIONS ${switch})
   endif()
-  target_compile_definitions(nock_objects PRIVATE NOCK_WITH_FLOW)
+endfunction()
+
+nock_add_part(NOCK_WITH_COMPUTE compute/*.c compute/kernels/*/*.c)
+nock_add_part(NOCK_WITH_EXPR expr/*.c)
+nock_add_part(NOCK_WITH_CSV text/*.c csv/*.c)
+nock_add_part(NOCK_WITH_JSON text/*.c json/*.c)
+nock_add_part(NOCK_WITH_QUERY query/*.c)
+nock_add_part(NOCK_WITH_PARQUET parquet/*.c parquet/*/*.c)
+nock_add_part(NOCK_WITH_FLOW flow/*.c flow/*/*.c)
+if(NOT NOCK_WITH_PARQUET)
+  set_source_files_properties(flow/connector/source.c flow/connector/sink.c
+    PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 
 if(NOCK_WITH_EXTENSIONS)
@@ -80,9 +85,18 @@ set_property(SOURCE simd/scalar/arithmetic.c simd/avx2/arithmetic.c simd/avx512/
   APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math
   $<$<AND:$<C_COMPILER_ID:GNU>,$<CONFIG:Release>>:--param=vect-epilogues-nomask=0>)
 
-# Where nock's other libraries are looked for, besides near the program.
+# Without compute, the table loses the routines that only it and the text formats call.
+if(NOT NOCK_WITH_COMPUTE)
+  target_compile_definitions(nock_objects PRIVATE SIMD_CORE_ONLY)
+  target_compile_options(nock_objects PRIVATE -ffunction-sections -fdata-sections)
+endif()
+
+# Where nock's other libraries are looked for, besides near the program. pip's prefix is temporary.
+if(NOT SKBUILD)
+  set(installed_folder ${CMAKE_INSTALL_FULL_LIBDIR})
+endif()
 set_property(SOURCE io/sibling.c PROPERTY COMPILE_DEFINITIONS
-  NOCK_LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}" NOCK_INSTALLED_FOLDER="${CMAKE_INSTALL_FULL_LIBDIR}")
+  NOCK_LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}" NOCK_INSTALLED_FOLDER="${installed_folder}")
 
 target_link_libraries(nock_objects PRIVATE ${dependencies})
 
@@ -113,6 +127,6 @@ foreach(kind shared static)
 endforeach()
 set_target_properties(nock_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # The pool's threads run the library's code, so it must stay mapped after a dlclose.
-target_link_options(nock_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+target_link_options(nock_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete,--gc-sections>)
 
 include(../cmake/package.cmake)

@@ -10,6 +10,7 @@
 #include "json/format.h"
 
 static const entry_table *const functions[] = {
+#ifdef NOCK_WITH_COMPUTE
     &product_functions,
     &moment_functions,
     &first_last_functions,
@@ -73,6 +74,7 @@ static const entry_table *const functions[] = {
     &choice_functions,
     &fill_functions,
     &truth_functions,
+#endif
 #ifdef NOCK_WITH_FLOW
     &key_group_functions,
 #endif
@@ -84,7 +86,13 @@ static const entry_table *const formats[] = {
 #ifdef NOCK_WITH_PARQUET
     &parquet_formats,
 #endif
-    &csv_formats,     &json_formats, NULL,
+#ifdef NOCK_WITH_CSV
+    &csv_formats,
+#endif
+#ifdef NOCK_WITH_JSON
+    &json_formats,
+#endif
+    NULL,
 };
 
 static const entry_table *const extensions[] = {

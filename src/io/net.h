@@ -83,7 +83,7 @@ typedef struct net_library {
                         nock_error *err);
     nock_status (*remove)(const net_call *call, nock_error *err);
     nock_status (*move)(const net_call *call, const char *to, nock_error *err);
-    /* Takes over a socket that listens. `service` must outlive the server. */
+    /* Takes over a socket that listens. `service` must outlive the server. May be NULL. */
     nock_status (*serve)(int descriptor, const net_service *service, void **out, nock_error *err);
     void (*stop_serving)(void *server);
 } net_library;

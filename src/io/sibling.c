@@ -63,7 +63,7 @@ static nock_status find_library(const sibling *wanted, char path[PATH_MAX], nock
             return NOCK_OK;
     }
     (void)snprintf(path, PATH_MAX, "%s/%s", NOCK_INSTALLED_FOLDER, name);
-    if (path[0] == '/' && is_trusted(path, own_file))
+    if (NOCK_INSTALLED_FOLDER[0] == '/' && is_trusted(path, own_file))
         return NOCK_OK;
     return ERROR(NOCK_ERROR_UNSUPPORTED,
                  "%s need %s, which is neither beside %s nor in its ../lib; build nock with %s, or "

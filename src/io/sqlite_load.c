@@ -7,8 +7,8 @@
 
 nock_status nock_sqlite_load(struct AdbcDriver *out, nock_error *err)
 {
-    static const sibling sqlite = {"libnock_sqlite.so", "NOCK_SQLITE_LIBRARY", "NOCK_BUILD_SQLITE",
-                                   "databases"};
+    static const sibling sqlite = {"libnock_sqlite.so.0", "NOCK_SQLITE_LIBRARY",
+                                   "NOCK_BUILD_SQLITE", "databases"};
     char path[PATH_MAX];
     void *handle;
     *out = (struct AdbcDriver){0};

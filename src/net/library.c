@@ -12,6 +12,8 @@ NOCK_API const net_library nock_net_library = {
     .list = net_list,
     .remove = net_remove,
     .move = net_move,
+#ifdef NOCK_WITH_SERVER
     .serve = server_start,
     .stop_serving = server_stop,
+#endif
 };

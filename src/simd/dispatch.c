@@ -22,18 +22,20 @@ static const simd_table *_Atomic in_use;
 
 static void fill_scalar(simd_table *table)
 {
-    table->arithmetic = &simd_scalar_arithmetic;
-    table->calendar = &simd_scalar_calendar;
-    table->records = &simd_scalar_records;
     simd_scalar_aggregates(table);
     simd_scalar_bitmaps(table);
     simd_scalar_blends(table);
-    simd_scalar_search(table);
-    simd_scalar_characters(table);
     simd_scalar_checks(table);
     simd_scalar_comparisons(table);
-    simd_scalar_digits(table);
     simd_scalar_filters(table);
+#ifndef SIMD_CORE_ONLY
+    table->arithmetic = &simd_scalar_arithmetic;
+    table->calendar = &simd_scalar_calendar;
+    table->records = &simd_scalar_records;
+    simd_scalar_search(table);
+    simd_scalar_characters(table);
+    simd_scalar_digits(table);
+#endif
 }
 
 static inline void add_level(simd_level level, void (*install)(simd_table *table))

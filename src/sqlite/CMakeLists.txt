@@ -19,11 +19,15 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(nock_sqlite PRIVATE
   "$<$<PLATFORM_ID:Linux>:LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete>"
   "$<$<PLATFORM_ID:Linux>:LINKER:--gc-sections,--as-needed>")
+set_target_properties(nock_sqlite PROPERTIES SOVERSION 0)
+if(NOT SKBUILD) # a wheel cannot hold links
+  set_target_properties(nock_sqlite PROPERTIES VERSION ${PROJECT_VERSION})
+endif()
 install(TARGETS nock_sqlite LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 # A manifest gives its driver's absolute path, so the build and each installation have their own.
 set(manifest ${CMAKE_CURRENT_SOURCE_DIR}/nock_sqlite.toml.in)
-set(file_name ${CMAKE_SHARED_LIBRARY_PREFIX}nock_sqlite${CMAKE_SHARED_LIBRARY_SUFFIX})
+set(file_name libnock_sqlite.so.0)
 set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file_name})
 configure_file(${manifest} ${PROJECT_BINARY_DIR}/etc/adbc/drivers/nock_sqlite.toml @ONLY)
 install(CODE "

@@ -235,6 +235,8 @@ nock_status nock_live_start(nock_context *ctx, const char *address, nock_state *
     TRY(wait_check_timeout(live->timeout, err));
     TRY(add_states(live, states, count, err));
     TRY(net_load(ctx, &live->library, &call, err));
+    if (!live->library->serve)
+        FAIL(NOCK_ERROR_UNSUPPORTED, "libnock_net was built without NOCK_WITH_SERVER");
     TRY(socket_listen(address ? address : "", live->allow_remote && live->token[0],
                       &live->listening, err));
 

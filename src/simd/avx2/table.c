@@ -7,7 +7,9 @@ void simd_avx2_routines(simd_table *table)
 {
     fill_lookup();
     install_vector_routines(table);
+#ifndef SIMD_CORE_ONLY
     table->arithmetic = &simd_avx2_arithmetic;
     table->calendar = &simd_avx2_calendar;
     table->records = &simd_avx2_records;
+#endif
 }

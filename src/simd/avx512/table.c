@@ -52,9 +52,11 @@ static bool rows_whole_64(const void *offsets, const uint8_t *data, int64_t coun
 void simd_avx512_routines(simd_table *table)
 {
     install_vector_routines(table);
+#ifndef SIMD_CORE_ONLY
     table->arithmetic = &simd_avx512_arithmetic;
     table->calendar = &simd_avx512_calendar;
     table->records = &simd_avx512_records;
+#endif
     table->utf8_rows_whole[0] = rows_whole_32;
     table->utf8_rows_whole[1] = rows_whole_64;
 }

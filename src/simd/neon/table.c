@@ -8,5 +8,7 @@ void simd_neon_routines(simd_table *table)
 {
     fill_chosen_bytes();
     install_vector_routines(table);
+#ifndef SIMD_CORE_ONLY
     table->records = &simd_neon_records;
+#endif
 }

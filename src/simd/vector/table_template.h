@@ -16,15 +16,18 @@
 
 static void install_vector_routines(simd_table *table)
 {
+    install_bitmaps(table);
+    install_checks(table);
+    install_utf8(table);
+#ifdef SIMD_CORE_ONLY
+    return; /* validation needs no more */
+#endif
     install_aggregates(table);
     install_binary_filters(table);
-    install_bitmaps(table);
     install_blends(table);
     install_characters(table);
-    install_checks(table);
     install_comparisons(table);
     install_digits(table);
     install_filters(table);
     install_search(table);
-    install_utf8(table);
 }
