@@ -90,7 +90,7 @@ nock_status error_from_errno(nock_error *err, int system_code, const char *forma
 
 nock_status error_repeat(const nock_error *kept, nock_error *err)
 {
-    if (err)
+    if (err && kept->status != NOCK_OK)
         *err = *kept;
     return kept->status;
 }

@@ -49,11 +49,16 @@ static inline bool is_space(char character)
     return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
-/* Drops white space from both ends. */
-static inline void scan_trim(scanner *in)
+static inline void scan_white_space(scanner *in)
 {
     while (in->next < in->end && is_space(*in->next))
         in->next++;
+}
+
+/* Drops white space from both ends. */
+static inline void scan_trim(scanner *in)
+{
+    scan_white_space(in);
     while (in->next < in->end && is_space(in->end[-1]))
         in->end--;
 }

@@ -201,32 +201,32 @@ nock_status nock_aggregate_consume(nock_aggregate *aggregate, const nock_datum *
 {
     const nock_binding *binding = aggregate->total.binding;
     nock_error *failure = &aggregate->failure;
-    CHECK(kept_status(failure, err));
+    CHECK(error_repeat(failure, err));
     if (binding->arity) {
         CHECK(expect_bound_type(binding, 0, rows, err));
         CHECK(expect_column(binding, rows, err));
     }
     failure->status =
         states_consume_columns(&aggregate->total, (nock_datum **)&rows, rows->length, failure);
-    return kept_status(failure, err);
+    return error_repeat(failure, err);
 }
 
 nock_status nock_aggregate_merge(nock_aggregate *aggregate, const nock_aggregate *other,
                                  nock_error *err)
 {
     nock_error *failure = &aggregate->failure;
-    CHECK(kept_status(failure, err));
-    CHECK(kept_status(&other->failure, err));
+    CHECK(error_repeat(failure, err));
+    CHECK(error_repeat(&other->failure, err));
     if (other->total.binding != aggregate->total.binding)
         return ERROR(NOCK_ERROR_ARGUMENT, "only aggregates of one binding can be merged");
     failure->status = states_merge(&aggregate->total, &other->total, NULL, failure);
-    return kept_status(failure, err);
+    return error_repeat(failure, err);
 }
 
 nock_status nock_aggregate_finish(const nock_aggregate *aggregate, nock_scalar **out,
                                   nock_error *err)
 {
     *out = NULL;
-    CHECK(kept_status(&aggregate->failure, err));
+    CHECK(error_repeat(&aggregate->failure, err));
     return finish_scalar(&aggregate->total, out, err);
 }

@@ -112,12 +112,6 @@ static inline int64_t start_of_run(const nock_span *rows, int64_t run)
     return run ? nock_span_integer(&ends, span_find_run(rows, 0) + run - 1) - rows->offset : 0;
 }
 
-/* For a handle whose every call repeats the failure that spoilt it. */
-NOCK_MUST_CHECK static inline nock_status kept_status(const nock_error *failure, nock_error *err)
-{
-    return failure->status == NOCK_OK ? NOCK_OK : error_repeat(failure, err);
-}
-
 /* Starts a set of 0 states or 1, which takes no memory. Clearing a zeroed set does nothing. */
 void states_start(state_set *set, nock_context *ctx, const nock_binding *binding, int64_t count);
 void states_clear(state_set *set);

@@ -223,11 +223,11 @@ nock_status nock_grouping_consume(nock_grouping *grouping, nock_datum *const *co
                                   int64_t length, nock_error *err)
 {
     nock_error *failure = &grouping->failure;
-    CHECK(kept_status(failure, err));
+    CHECK(error_repeat(failure, err));
     CHECK(check_columns(grouping, columns, length, err));
     if (length > 0)
         failure->status = consume(grouping, columns, length, failure);
-    return kept_status(failure, err);
+    return error_repeat(failure, err);
 }
 
 static bool are_alike(const nock_grouping *a, const nock_grouping *b)
@@ -269,11 +269,11 @@ nock_status nock_grouping_merge(nock_grouping *grouping, const nock_grouping *ot
                                 nock_error *err)
 {
     nock_error *failure = &grouping->failure;
-    CHECK(kept_status(failure, err));
-    CHECK(kept_status(&other->failure, err));
+    CHECK(error_repeat(failure, err));
+    CHECK(error_repeat(&other->failure, err));
     if (other == grouping || !are_alike(grouping, other))
         return ERROR(NOCK_ERROR_ARGUMENT,
                      "a grouping merges only with another of the same key types and bindings");
     failure->status = merge(grouping, other, failure);
-    return kept_status(failure, err);
+    return error_repeat(failure, err);
 }

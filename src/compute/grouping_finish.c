@@ -135,7 +135,7 @@ nock_status nock_grouping_finish(nock_grouping *grouping, const char *const *nam
     nock_field **fields = NULL;
     nock_schema *schema = NULL;
     *out = NULL;
-    CHECK(kept_status(&grouping->failure, err));
+    CHECK(error_repeat(&grouping->failure, err));
     for (int64_t i = 0; i < count; i++) {
         if (!names || !names[i])
             return ERROR(NOCK_ERROR_ARGUMENT, "column %" PRId64 " of the grouping has no name", i);

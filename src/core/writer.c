@@ -56,11 +56,6 @@ nock_schema *nock_writer_schema(const nock_writer *writer)
     return writer->schema;
 }
 
-static nock_status outcome(const nock_writer *writer, nock_error *err)
-{
-    return writer->failure.status == NOCK_OK ? NOCK_OK : error_repeat(&writer->failure, err);
-}
-
 const nock_writer_callbacks *writer_callbacks(const nock_writer *writer)
 {
     return &writer->sink;
@@ -69,7 +64,7 @@ const nock_writer_callbacks *writer_callbacks(const nock_writer *writer)
 nock_status writer_perform(nock_writer *writer, const nock_schema *schema, writer_action action,
                            const void *data, nock_error *err)
 {
-    CHECK(outcome(writer, err));
+    CHECK(error_repeat(&writer->failure, err));
     if (writer->finished)
         return ERROR(NOCK_ERROR_ARGUMENT, "the writer has already finished");
     CHECK(schema_expect(schema, writer->schema, err));
@@ -79,7 +74,7 @@ nock_status writer_perform(nock_writer *writer, const nock_schema *schema, write
         status = action ? action(writer->state, data, &writer->failure)
                         : writer->sink.write(writer->state, data, &writer->failure);
     writer->failure.status = status;
-    return outcome(writer, err);
+    return error_repeat(&writer->failure, err);
 }
 
 nock_status nock_writer_write(nock_writer *writer, const nock_batch *batch, nock_error *err)
@@ -103,9 +98,9 @@ nock_status nock_writer_write_all(nock_writer *writer, nock_reader *reader, nock
 
 nock_status nock_writer_finish(nock_writer *writer, nock_error *err)
 {
-    CHECK(outcome(writer, err));
+    CHECK(error_repeat(&writer->failure, err));
     if (!writer->finished && writer->sink.finish)
         writer->failure.status = writer->sink.finish(writer->state, &writer->failure);
     writer->finished = true;
-    return outcome(writer, err);
+    return error_repeat(&writer->failure, err);
 }

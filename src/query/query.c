@@ -142,22 +142,17 @@ static nock_status advance_window(query *self, nock_error *err)
     return pool_run(self->ctx, self->window.count, bytes, run_piece, self, err);
 }
 
-static nock_status status_of(const nock_error *failure, nock_error *err)
-{
-    return failure->status == NOCK_OK ? NOCK_OK : error_repeat(failure, err);
-}
-
 static nock_status next_rows(query *self, nock_batch **out, nock_error *err)
 {
     while (!*out) {
         if (self->delivered < self->window.count) {
             piece *next = piece_at(self, self->delivered++);
-            CHECK(status_of(&next->failure, err));
+            CHECK(error_repeat(&next->failure, err));
             *out = MOVE(next->kept);
         } else if (self->source) {
             CHECK(advance_window(self, err));
         } else {
-            return status_of(&self->failure, err);
+            return error_repeat(&self->failure, err);
         }
     }
     return NOCK_OK;
@@ -167,7 +162,7 @@ static nock_status next_rows(query *self, nock_batch **out, nock_error *err)
  * pieces go straight to `all`. Those that ran meanwhile do so too, or the window would show. */
 static nock_status add_piece(query *self, nock_grouping *all, const piece *part, nock_error *err)
 {
-    CHECK(status_of(&part->failure, err));
+    CHECK(error_repeat(&part->failure, err));
     if (part->length == 0)
         return NOCK_OK;
     if (!part->groups || !self->groups_apart)
@@ -196,7 +191,7 @@ static nock_status find_groups(query *self, nock_error *err)
             TRY(add_piece(self, all, piece_at(self, i), err));
     }
     empty_window(self);
-    TRY(status_of(&self->failure, err));
+    TRY(error_repeat(&self->failure, err));
 
     TRY(ALLOCATE(names, column_count));
     for (int64_t i = 0; i < column_count; i++)

@@ -92,11 +92,6 @@ static void gather(sqlite_result *self)
         sqlite_run_stop(&self->run);
 }
 
-static nock_status check_failure(const sqlite_result *self, nock_error *err)
-{
-    return self->failure.status == NOCK_OK ? NOCK_OK : error_repeat(&self->failure, err);
-}
-
 void sqlite_result_spool(sqlite_result *self)
 {
     while (self->run.is_active)
@@ -127,7 +122,7 @@ static nock_status look_ahead(sqlite_result *self, bool whole, nock_error *err)
         gather(self);
         held += self->last ? self->last->size : 0;
     }
-    return check_failure(self, err);
+    return error_repeat(&self->failure, err);
 }
 
 /* Choosing types */
@@ -320,7 +315,8 @@ nock_status sqlite_result_next(sqlite_result *self, nock_batch **out, nock_error
     if (self->position == self->gathered && self->run.is_active)
         gather(self);
     drop_blocks_before(self, self->position);
-    return self->first ? make_batch(self, self->first, out, err) : check_failure(self, err);
+    return self->first ? make_batch(self, self->first, out, err)
+                       : error_repeat(&self->failure, err);
 }
 
 nock_status sqlite_result_seek(sqlite_result *self, int64_t row, nock_error *err)
@@ -379,7 +375,7 @@ static nock_status survey(sqlite_result *self, nock_error *err)
 {
     while (self->run.is_active) {
         gather(self);
-        CHECK(check_failure(self, err));
+        CHECK(error_repeat(&self->failure, err));
         for (int i = 0; i < self->width; i++) {
             const nock_type *type;
             self->columns[i].had_long_integer |=

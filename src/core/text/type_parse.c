@@ -64,12 +64,6 @@ typedef struct type_reader {
 
 static nock_status read_type(type_reader *reader, nock_type **out, nock_error *err);
 
-static void skip_blanks(scanner *in)
-{
-    while (in->next < in->end && is_space(*in->next))
-        in->next++;
-}
-
 static bool at_word_character(const scanner *in)
 {
     if (scan_is_done(in))
@@ -80,7 +74,7 @@ static bool at_word_character(const scanner *in)
 
 static bool take(scanner *in, char mark)
 {
-    skip_blanks(in);
+    scan_white_space(in);
     return scan_character(in, mark);
 }
 
@@ -88,10 +82,10 @@ static bool take(scanner *in, char mark)
 static bool take_words(scanner *in, const char *words)
 {
     scanner ahead = *in;
-    skip_blanks(&ahead);
+    scan_white_space(&ahead);
     for (; *words; words++) {
         if (*words == ' ' && !at_word_character(&ahead))
-            skip_blanks(&ahead);
+            scan_white_space(&ahead);
         else if (scan_is_done(&ahead) || !is_word(ahead.next++, 1, (char[]){*words, 0}))
             return false;
     }
@@ -130,7 +124,7 @@ static nock_status expect(scanner *in, char mark, nock_error *err)
 static nock_status read_int32(scanner *in, int32_t *out, nock_error *err)
 {
     int64_t value;
-    skip_blanks(in);
+    scan_white_space(in);
     scanner start = *in;
     bool negative = scan_sign(in);
     *out = 0;
@@ -449,7 +443,7 @@ static nock_status read_nested(type_reader *reader, nock_type_id id, nock_type *
 static bool starts_with_size(scanner in)
 {
     bool is_opened = take(&in, '(') || take(&in, '[');
-    skip_blanks(&in);
+    scan_white_space(&in);
     return is_opened && scan_digits_ahead(&in) > 0;
 }
 
@@ -459,7 +453,7 @@ static nock_status read_type(type_reader *reader, nock_type **out, nock_error *e
     type_alias name;
     int32_t size;
     *out = NULL;
-    skip_blanks(in);
+    scan_white_space(in);
     if (!take_type_name(in, &name))
         return expected(in, "a type, such as int64, double, string, date32 or timestamp[ms],", err);
 
@@ -497,7 +491,7 @@ nock_status nock_type_parse(nock_context *ctx, const char *text_in, int64_t size
 
     type_reader reader = {ctx, {string, string + size}};
     nock_status status = read_type(&reader, out, err);
-    skip_blanks(&reader.in);
+    scan_white_space(&reader.in);
     if (status == NOCK_OK && !scan_is_done(&reader.in))
         status = expected(&reader.in, "nothing more", err);
     if (status == NOCK_OK)

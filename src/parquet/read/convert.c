@@ -1,5 +1,6 @@
 /* From physical values to Arrow's, where their bytes differ. */
 #include "parquet/read/convert.h"
+#include "base/calendar.h"
 
 #define JULIAN_DAY_OF_1970 2440588
 #define MICROS_PER_DAY INT64_C(86400000000)
@@ -123,11 +124,6 @@ static bool reverse_integers(const uint8_t *values, int64_t from, int64_t to, in
     for (; i < count; i++)
         fits &= reverse_one(values + i * from, from, to, out + i * to);
     return fits;
-}
-
-static int64_t floor_divide(int64_t value, int64_t by)
-{
-    return value / by - (value % by < 0);
 }
 
 /* An INT96 is the nanoseconds of a day, then that day's Julian number. */

@@ -4,6 +4,13 @@
 #include "compute/flatten.h"
 #include "compute/functions.h"
 
+/* The items of the `wanted` rows of a span of any list layout, in order. */
+typedef struct item_list {
+    int64_t count;
+    int64_t first; /* where they start in the child, if they lie side by side */
+    int64_t *rows; /* otherwise the row of each; freed by the caller */
+} item_list;
+
 static bool is_list(const nock_type *type)
 {
     return type->family == NOCK_FAMILY_LIST && !type->storage;
@@ -51,8 +58,8 @@ static bool survey_items(const nock_span *lists, bits wanted, item_list *out)
     return is_packed;
 }
 
-nock_status find_items(nock_context *ctx, const nock_span *lists, bits wanted, item_list *out,
-                       nock_error *err)
+static nock_status find_items(nock_context *ctx, const nock_span *lists, bits wanted,
+                              item_list *out, nock_error *err)
 {
     if (survey_items(lists, wanted, out))
         return NOCK_OK;

@@ -5,17 +5,8 @@
 #include "compute/function.h"
 #include "compute/gather.h"
 
-/* The items of the `wanted` rows of a span of any list layout, in order. */
-typedef struct item_list {
-    int64_t count;
-    int64_t first; /* where they start in the child, if they lie side by side */
-    int64_t *rows; /* otherwise the row of each; freed by the caller */
-} item_list;
-
-NOCK_MUST_CHECK nock_status find_items(nock_context *ctx, const nock_span *lists, bits wanted,
-                                       item_list *out, nock_error *err);
-
-/* The same as an array, which shares the child's memory if they lie side by side. */
+/* The items of the `wanted` rows of a span of any list layout, in order. They share the child's
+ * memory if they lie side by side. */
 NOCK_MUST_CHECK nock_status gather_items_of(nock_context *ctx, const nock_span *lists, bits wanted,
                                             nock_array **out, nock_error *err);
 

@@ -112,12 +112,6 @@ static inline char lower_case(char character)
     return (char)(character >= 'A' && character <= 'Z' ? character | 0x20 : character);
 }
 
-static inline void skip_spaces(scanner *in)
-{
-    while (in->next < in->end && is_space(*in->next))
-        in->next++;
-}
-
 /* Stops where no further digit could be in range, so that %H%M reads 930. */
 static inline bool read_number(scanner *in, const parse_step *step, int64_t *out)
 {
@@ -192,7 +186,7 @@ static bool read_steps(const time_parser *parser, int64_t first_step, scanner in
     for (int64_t i = first_step; i < parser->step_count; i++) {
         const parse_step *step = &parser->steps[i];
         if (step->code || is_space(step->literal))
-            skip_spaces(&in);
+            scan_white_space(&in);
         if (step->digits) {
             if (!read_number(&in, step, &fields[step->field]))
                 return false;
@@ -204,7 +198,7 @@ static bool read_steps(const time_parser *parser, int64_t first_step, scanner in
                 return false;
         }
     }
-    skip_spaces(&in);
+    scan_white_space(&in);
     return scan_is_done(&in);
 }
 
@@ -341,7 +335,7 @@ const char *time_parser_read(const time_parser *parser, const char *text, int64_
             return no_match;
     } else {
         memcpy(fields, defaults, sizeof defaults);
-        skip_spaces(&in);
+        scan_white_space(&in);
         if (!read_steps(parser, 0, in, fields))
             return no_match;
     }
