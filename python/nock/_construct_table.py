@@ -8,7 +8,8 @@ from nock._construct import is_pandas
 from nock._errors import ArrowInvalid
 from nock._promote import unify_schemas
 from nock._schema import Schema, as_schema
-from nock._table import RecordBatch, Table, Tabular
+from nock._table import RecordBatch, Table
+from nock._tabular import Tabular
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

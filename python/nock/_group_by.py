@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from nock._table import Table, Tabular
+    from nock._table import Table
+    from nock._tabular import Tabular
 
 __all__ = ["TableGroupBy"]
 

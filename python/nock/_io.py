@@ -103,10 +103,10 @@ class BufferReader(NativeFile, io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+    def seek(self, position: int, whence: int = os.SEEK_SET) -> int:
         if self.closed:
             raise ValueError("I/O operation on closed file")
-        target = offset + (0, self._position, self._buffer.size)[whence]
+        target = position + (0, self._position, self._buffer.size)[whence]
         if target < 0:
             raise OSError(errno.EINVAL, "cannot seek before the start")
         self._position = target

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from nock import _core, _ids
-from nock._factories import as_type
+from nock import _core, _factories, _ids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +13,7 @@ _NAMES = {kind: name.lower() for name, kind in vars(_ids).items() if name.isuppe
 
 def _predicate(*kinds: int) -> Callable[[object], bool]:
     def predicate(t: object) -> bool:
-        return _core.type_id(as_type(t)) in kinds
+        return _core.type_id(_factories.as_type(t)) in kinds
 
     predicate.__doc__ = (
         f"Whether `t` is a type of these: {', '.join(map(_NAMES.__getitem__, kinds))}."

@@ -1,0 +1,34 @@
+"""A public name is kept for good, so none may appear by accident."""
+
+import importlib
+import inspect
+
+import pytest
+
+# What each module has beyond pyarrow's of the same name, and the functions of the registry.
+OWN_NAMES = {
+    "": "ParquetVariantType Statistics TimestampWithOffsetType VariableShapeTensorType "
+    "parquet_variant simd_level timestamp_with_offset variable_shape_tensor",
+    ".compute": "register_function",
+    ".csv": "",
+    ".dataset": "",
+    ".feather": "",
+    ".ipc": "",
+    ".json": "JSONStreamingReader write_json",
+    ".parquet": "ParquetFileFragment",
+    ".types": "",
+}
+
+
+@pytest.mark.parametrize("suffix", OWN_NAMES)
+def test_a_module_has_no_names_but_pyarrows_and_its_own(suffix):
+    ours, theirs = (importlib.import_module(name + suffix) for name in ("nock", "pyarrow"))
+    names = {
+        name
+        for name in getattr(ours, "__all__", dir(ours))
+        if name[0] != "_" and not inspect.ismodule(getattr(ours, name))
+    }
+    names -= {*dir(theirs), "TYPE_CHECKING", "annotations"}
+    if suffix == ".compute":
+        names -= set(ours.list_functions())
+    assert sorted(names) == OWN_NAMES[suffix].split()
