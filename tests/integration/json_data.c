@@ -12,7 +12,7 @@
 static nock_buffer *adopt(void *bytes, size_t size)
 {
     nock_buffer *buffer;
-    must(nock_buffer_wrap(NULL, bytes, (int64_t)size, free, bytes, &buffer, &error));
+    must(nock_buffer_wrap(NULL, bytes, (int64_t)size, free, bytes, &buffer, &last_error));
     return buffer;
 }
 
@@ -83,12 +83,12 @@ static nock_buffer *floats_from_json(const json_t *list, const nock_type *type)
     nock_array *array;
     nock_buffer *buffer;
 
-    must(nock_builder_create(NULL, type, &builder, &error));
+    must(nock_builder_create(NULL, type, &builder, &last_error));
     for (size_t i = 0; i < json_array_size(list); i++)
         must(nock_builder_append_float64(builder, json_number_value(json_array_get(list, i)),
-                                         &error));
-    must(nock_builder_finish(builder, &array, &error));
-    must(nock_array_buffer(NULL, array, 1, &buffer, &error));
+                                         &last_error));
+    must(nock_builder_finish(builder, &array, &last_error));
+    must(nock_array_buffer(NULL, array, 1, &buffer, &last_error));
     nock_array_release(array);
     nock_builder_release(builder);
     return buffer;
@@ -227,7 +227,7 @@ static nock_array *array_from_json(const json_t *document, const json_t *field,
                                           json_array_get(member(column, "children"), i), child);
     }
     must(nock_array_create(NULL, type, 0, integer_member(column, "count"), buffers, buffer_count,
-                           children, child_count, NOCK_VALIDATE_SAFE, &array, &error));
+                           children, child_count, NOCK_VALIDATE_SAFE, &array, &last_error));
 
     for (int64_t i = 0; i < buffer_count; i++)
         nock_buffer_release(buffers[i]);
@@ -250,7 +250,8 @@ nock_batch *batch_from_json(const json_t *document, const nock_schema *schema, s
         columns[i] = array_from_json(document, json_array_get(fields, i),
                                      json_array_get(member(json, "columns"), i),
                                      nock_field_type(nock_schema_field(schema, i)));
-    must(nock_batch_create(NULL, schema, integer_member(json, "count"), columns, &batch, &error));
+    must(nock_batch_create(NULL, schema, integer_member(json, "count"), columns, &batch,
+                           &last_error));
 
     for (int64_t i = 0; i < count; i++)
         nock_array_release(columns[i]);

@@ -107,7 +107,7 @@ static nock_status union_from_json(nock_type_id id, const json_t *type, field_li
     for (int64_t i = 0; i < children.count; i++)
         codes[i] = (int8_t)json_integer_value(json_array_get(listed, i));
     nock_status status =
-        nock_type_union(NULL, id, children.fields, codes, children.count, out, &error);
+        nock_type_union(NULL, id, children.fields, codes, children.count, out, &last_error);
     free(codes);
     return status;
 }
@@ -121,33 +121,34 @@ static nock_type *type_from_json(const json_t *json, field_list children)
 
     if (id >= NOCK_TYPE_DECIMAL32 && id <= NOCK_TYPE_DECIMAL256)
         must(nock_type_decimal(NULL, id, (int32_t)integer_member(json, "precision"),
-                               (int32_t)integer_member(json, "scale"), &type, &error));
+                               (int32_t)integer_member(json, "scale"), &type, &last_error));
     else if (id == NOCK_TYPE_TIME32)
-        must(nock_type_time(NULL, unit_from_json(json), &type, &error));
+        must(nock_type_time(NULL, unit_from_json(json), &type, &last_error));
     else if (id == NOCK_TYPE_TIMESTAMP)
         must(nock_type_timestamp(NULL, unit_from_json(json),
                                  json_string_value(json_object_get(json, "timezone")), &type,
-                                 &error));
+                                 &last_error));
     else if (id == NOCK_TYPE_DURATION)
-        must(nock_type_duration(NULL, unit_from_json(json), &type, &error));
+        must(nock_type_duration(NULL, unit_from_json(json), &type, &last_error));
     else if (id == NOCK_TYPE_FIXED_SIZE_BINARY)
         must(nock_type_fixed_size_binary(NULL, (int32_t)integer_member(json, "byteWidth"), &type,
-                                         &error));
+                                         &last_error));
     else if (id == NOCK_TYPE_FIXED_SIZE_LIST)
         must(nock_type_fixed_size_list(NULL, child_at(children, 0),
-                                       (int32_t)integer_member(json, "listSize"), &type, &error));
+                                       (int32_t)integer_member(json, "listSize"), &type,
+                                       &last_error));
     else if (id == NOCK_TYPE_STRUCT)
-        must(nock_type_struct(NULL, children.fields, children.count, &type, &error));
+        must(nock_type_struct(NULL, children.fields, children.count, &type, &last_error));
     else if (id == NOCK_TYPE_MAP)
         must(nock_type_map(NULL, child_at(children, 0), json_is_true(member(json, "keysSorted")),
-                           &type, &error));
+                           &type, &last_error));
     else if (id == NOCK_TYPE_SPARSE_UNION || id == NOCK_TYPE_DENSE_UNION)
         must(union_from_json(id, json, children, &type));
     else if (id == NOCK_TYPE_RUN_END_ENCODED)
         must(nock_type_run_end_encoded(NULL, child_at(children, 0), child_at(children, 1), &type,
-                                       &error));
+                                       &last_error));
     else
-        must(nock_type_list(NULL, id, child_at(children, 0), &type, &error));
+        must(nock_type_list(NULL, id, child_at(children, 0), &type, &last_error));
     return type;
 }
 
@@ -164,7 +165,7 @@ static nock_metadata *metadata_from_json(const json_t *owner)
         strings[i] = json_string_value(string);
         sizes[i] = (int64_t)json_string_length(string);
     }
-    must(nock_metadata_create(NULL, strings, sizes, (int64_t)count, &metadata, &error));
+    must(nock_metadata_create(NULL, strings, sizes, (int64_t)count, &metadata, &last_error));
     free(strings);
     free(sizes);
     return metadata;
@@ -191,11 +192,11 @@ static nock_field *field_from_json(const json_t *json)
         nock_type *values = type;
         nock_type *indices = nock_type_simple(id_from_json(member(encoding, "indexType")));
         must(nock_type_dictionary(NULL, indices, values,
-                                  json_is_true(member(encoding, "isOrdered")), &type, &error));
+                                  json_is_true(member(encoding, "isOrdered")), &type, &last_error));
         nock_type_release(values);
     }
     must(nock_field_create(NULL, string_member(json, "name"), type,
-                           json_is_true(member(json, "nullable")), metadata, &field, &error));
+                           json_is_true(member(json, "nullable")), metadata, &field, &last_error));
     nock_metadata_release(metadata);
     nock_type_release(type);
     release_fields(children);
@@ -218,7 +219,7 @@ nock_schema *schema_from_json(const json_t *document)
     nock_metadata *metadata = metadata_from_json(json);
     nock_schema *schema;
 
-    must(nock_schema_create(NULL, fields.fields, fields.count, metadata, &schema, &error));
+    must(nock_schema_create(NULL, fields.fields, fields.count, metadata, &schema, &last_error));
     nock_metadata_release(metadata);
     release_fields(fields);
     return schema;

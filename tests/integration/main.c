@@ -32,7 +32,7 @@ typedef struct settings {
     nock_options *writing;
 } settings;
 
-nock_error error;
+nock_error last_error;
 
 void die(const char *format, ...)
 {
@@ -47,7 +47,7 @@ void die(const char *format, ...)
 void must(nock_status status)
 {
     if (status != NOCK_OK)
-        die("%s", error.message);
+        die("%s", last_error.message);
 }
 
 void *allocate(size_t count, size_t size)
@@ -97,11 +97,11 @@ static nock_reader *open_reader(const settings *chosen, const char *format)
     nock_input *input;
     nock_reader *reader;
     if (chosen->arrow)
-        must(nock_input_open(NULL, chosen->arrow, chosen->input, &input, &error));
+        must(nock_input_open(NULL, chosen->arrow, chosen->input, &input, &last_error));
     else
         must(nock_input_from_descriptor(NULL, STDIN_FILENO, "<stdin>", chosen->input, &input,
-                                        &error));
-    must(nock_reader_open(NULL, input, format, chosen->reading, &reader, &error));
+                                        &last_error));
+    must(nock_reader_open(NULL, input, format, chosen->reading, &reader, &last_error));
     nock_input_release(input);
     return reader;
 }
@@ -112,10 +112,10 @@ static nock_writer *open_writer(const settings *chosen, const char *path, const 
     nock_output *output;
     nock_writer *writer;
     if (path)
-        must(nock_output_open(NULL, path, NULL, &output, &error));
+        must(nock_output_open(NULL, path, NULL, &output, &last_error));
     else
-        must(nock_output_from_descriptor(NULL, STDOUT_FILENO, "<stdout>", &output, &error));
-    must(nock_writer_open(NULL, output, format, schema, chosen->writing, &writer, &error));
+        must(nock_output_from_descriptor(NULL, STDOUT_FILENO, "<stdout>", &output, &last_error));
+    must(nock_writer_open(NULL, output, format, schema, chosen->writing, &writer, &last_error));
     nock_output_release(output);
     return writer;
 }
@@ -128,10 +128,10 @@ static void json_to_arrow(const settings *chosen)
 
     for (size_t i = 0; i < json_array_size(member(document, "batches")); i++) {
         nock_batch *batch = batch_from_json(document, schema, i);
-        must(nock_writer_write(writer, batch, &error));
+        must(nock_writer_write(writer, batch, &last_error));
         nock_batch_release(batch);
     }
-    must(nock_writer_finish(writer, &error));
+    must(nock_writer_finish(writer, &last_error));
     nock_writer_release(writer);
     nock_schema_release(schema);
     json_decref(document);
@@ -142,11 +142,11 @@ static void expect_equal(const nock_batch *expected, const nock_batch *found, si
     bool equal;
     nock_buffer *edits;
     must(nock_datum_equals(NULL, nock_batch_datum(expected), nock_batch_datum(found), NULL, &equal,
-                           &error));
+                           &last_error));
     if (equal)
         return;
     must(nock_datum_diff_to_string(NULL, nock_batch_datum(expected), nock_batch_datum(found), NULL,
-                                   &edits, &error));
+                                   &edits, &last_error));
     die("batch %zu differs from the JSON:\n%s", index, (const char *)nock_buffer_data(edits));
 }
 
@@ -183,7 +183,7 @@ static void validate(const settings *chosen)
     if (!schemas_equal(nock_reader_schema(reader), schema))
         die("the schema differs from the JSON");
     for (size_t i = 0; i < count; i++) {
-        must(nock_reader_next(reader, &found, &error));
+        must(nock_reader_next(reader, &found, &last_error));
         if (!found)
             die("there are %zu batches, but the JSON has %zu", i, count);
         nock_batch *expected = batch_from_json(document, schema, i);
@@ -191,7 +191,7 @@ static void validate(const settings *chosen)
         nock_batch_release(expected);
         nock_batch_release(found);
     }
-    must(nock_reader_next(reader, &found, &error));
+    must(nock_reader_next(reader, &found, &last_error));
     if (found)
         die("there are more batches than the JSON's %zu", count);
 
@@ -204,8 +204,8 @@ static void convert(const settings *chosen, const char *from, const char *to)
 {
     nock_reader *reader = open_reader(chosen, from);
     nock_writer *writer = open_writer(chosen, NULL, to, nock_reader_schema(reader));
-    must(nock_writer_write_all(writer, reader, &error));
-    must(nock_writer_finish(writer, &error));
+    must(nock_writer_write_all(writer, reader, &last_error));
+    must(nock_writer_finish(writer, &last_error));
     nock_writer_release(writer);
     nock_reader_release(reader);
 }
@@ -227,7 +227,7 @@ static void read_flags(int count, char **arguments, settings *chosen)
         {"validate_times", required_argument, NULL, 'q'},
         {0},
     };
-    must(nock_options_set_string(chosen->reading, "validation", "full", &error));
+    must(nock_options_set_string(chosen->reading, "validation", "full", &last_error));
 
     for (int kind, index = 0; (kind = getopt_long(count, arguments, "", flags, &index)) != -1;) {
         const char *value = optarg ? optarg : "true";
@@ -240,13 +240,13 @@ static void read_flags(int count, char **arguments, settings *chosen)
         else if (kind == 'j')
             chosen->json = value;
         else if (kind == 'i')
-            must(nock_options_set_string(chosen->input, flags[index].name, value, &error));
+            must(nock_options_set_string(chosen->input, flags[index].name, value, &last_error));
         else if (kind == 'r')
-            must(nock_options_set_string(chosen->reading, flags[index].name, value, &error));
+            must(nock_options_set_string(chosen->reading, flags[index].name, value, &last_error));
         else if (kind == 'w')
-            must(nock_options_set_string(chosen->writing, flags[index].name, value, &error));
+            must(nock_options_set_string(chosen->writing, flags[index].name, value, &last_error));
         else if (kind == 'q' && strcmp(value, "false") == 0)
-            must(nock_options_set_string(chosen->reading, "validation", "safe", &error));
+            must(nock_options_set_string(chosen->reading, "validation", "safe", &last_error));
     }
     if (optind < count)
         die("%s", usage);
@@ -255,9 +255,9 @@ static void read_flags(int count, char **arguments, settings *chosen)
 int main(int count, char **arguments)
 {
     settings chosen = {.mode = "VALIDATE"};
-    must(nock_options_create(NULL, &chosen.input, &error));
-    must(nock_options_create(NULL, &chosen.reading, &error));
-    must(nock_options_create(NULL, &chosen.writing, &error));
+    must(nock_options_create(NULL, &chosen.input, &last_error));
+    must(nock_options_create(NULL, &chosen.reading, &last_error));
+    must(nock_options_create(NULL, &chosen.writing, &last_error));
     read_flags(count, arguments, &chosen);
 
     if (strcmp(chosen.mode, "JSON_TO_ARROW") == 0)

@@ -6,11 +6,11 @@
 
 #include <nock/batch.h>
 
-extern nock_error error;
+extern nock_error last_error;
 
 _Noreturn void die(const char *format, ...) NOCK_PRINTF(1, 2);
 
-/* For a call that was given `&error`. */
+/* For a call that was given `&last_error`. */
 void must(nock_status status);
 
 /* Zeroed memory, which the caller frees. */
