@@ -1,180 +1,8 @@
-/* The streaming plan: what it reads, what it holds, and that its answer is always the same. */
+/* What each clause of a query gives, on every layout. */
 #include <stdlib.h>
 
-#include <nock/builder.h>
-#include <nock/files.h>
-#include <nock/text.h>
-
-#include "base/pool.h"
-#include "core/datum.h"
+#include "query/queries.h"
 #include "support/generator.h"
-
-/* A source of the columns id (int64, counting from 0), value (float64) and flag (bool). */
-typedef struct source {
-    int64_t batch_rows;
-    int64_t batch_count;
-    bool fails_at_end;
-
-    nock_context *ctx;
-    nock_schema *schema;
-    int64_t batches_read;
-    int64_t selected[3];
-    int64_t selected_count;
-} source;
-
-static const char *const names[] = {"id", "value", "flag"};
-static const nock_type_id ids[] = {NOCK_TYPE_INT64, NOCK_TYPE_FLOAT64, NOCK_TYPE_BOOL};
-
-static nock_status append_cell(nock_builder *builder, int64_t column, int64_t id, nock_error *err)
-{
-    uint64_t seed = (uint64_t)id;
-    if (column == 0)
-        return nock_builder_append_int64(builder, id, err);
-    if (column == 2)
-        return nock_builder_append_bool(builder, id % 2 == 0, err);
-    if (id % 10 == 0)
-        return nock_builder_append_null(builder, err);
-    /* Of such different sizes that the order of a sum shows in its bits. */
-    return nock_builder_append_float64(builder, 1e9 / (double)(1 + random_below(&seed, 99999)),
-                                       err);
-}
-
-static nock_status source_next(void *state, nock_batch **out, nock_error *err)
-{
-    nock_status status = NOCK_OK;
-    source *self = state;
-    nock_array *columns[3] = {0};
-    nock_builder *builder = NULL;
-    nock_schema *schema = NULL;
-
-    if (self->batches_read == self->batch_count)
-        return self->fails_at_end ? ERROR(NOCK_ERROR_IO, "the disk is gone") : NOCK_OK;
-    int64_t first = self->batches_read++ * self->batch_rows;
-    for (int64_t i = 0; i < self->selected_count; i++) {
-        TRY(nock_builder_create(self->ctx, nock_type_simple(ids[self->selected[i]]), &builder,
-                                err));
-        for (int64_t id = first; id < first + self->batch_rows; id++)
-            TRY(append_cell(builder, self->selected[i], id, err));
-        TRY(nock_builder_finish(builder, &columns[i], err));
-        nock_builder_release(MOVE(builder));
-    }
-    TRY(nock_schema_select(self->ctx, self->schema, self->selected, self->selected_count, &schema,
-                           err));
-    TRY(nock_batch_create(self->ctx, schema, self->batch_rows, columns, out, err));
-done:
-    for (int64_t i = 0; i < 3; i++)
-        nock_array_release(columns[i]);
-    nock_builder_release(builder);
-    nock_schema_release(schema);
-    return status;
-}
-
-static nock_status source_select(void *state, const int64_t *indices, int64_t count,
-                                 nock_error *err)
-{
-    source *self = state;
-    (void)err;
-    for (int64_t i = 0; i < count; i++)
-        self->selected[i] = indices[i];
-    self->selected_count = count;
-    return NOCK_OK;
-}
-
-static void source_release(void *state)
-{
-    nock_schema_release(MOVE(((source *)state)->schema));
-}
-
-static nock_reader *open_source(nock_context *ctx, source *self)
-{
-    static const nock_reader_callbacks callbacks = {sizeof callbacks, source_next, source_release,
-                                                    source_select};
-    nock_field *fields[3];
-    nock_reader *reader = NULL;
-
-    for (int64_t i = 0; i < 3; i++) {
-        OK(nock_field_create(NULL, names[i], nock_type_simple(ids[i]), true, NULL, &fields[i],
-                             &test_error));
-        self->selected[i] = i;
-    }
-    self->ctx = ctx;
-    self->batches_read = 0;
-    self->selected_count = 3;
-    OK(nock_schema_create(NULL, fields, 3, NULL, &self->schema, &test_error));
-    OK(nock_reader_create(NULL, self->schema, &callbacks, self, &reader, &test_error));
-    for (int64_t i = 0; i < 3; i++)
-        nock_field_release(fields[i]);
-    return reader;
-}
-
-typedef struct clauses {
-    const char *where;
-    const char *agg;
-    const char *limit;
-    const char *group_by;
-    const char *select;
-    const char *order_by;
-} clauses;
-
-/* Takes over `from`. */
-static nock_status open_query(nock_context *ctx, nock_reader *from, clauses given,
-                              nock_reader **out, nock_error *err)
-{
-    nock_options *options = NULL;
-    OK(nock_options_create(NULL, &options, &test_error));
-    const char *const texts[][2] = {{"where", given.where},   {"agg", given.agg},
-                                    {"limit", given.limit},   {"group_by", given.group_by},
-                                    {"select", given.select}, {"order_by", given.order_by}};
-    for (int64_t i = 0; i < COUNT_OF(texts); i++) {
-        if (texts[i][1])
-            OK(nock_options_set_string(options, texts[i][0], texts[i][1], &test_error));
-    }
-
-    nock_status status = nock_reader_query(ctx, from, options, out, err);
-    nock_options_release(options);
-    nock_reader_release(from);
-    return status;
-}
-
-static nock_status run_query(nock_context *ctx, nock_reader *from, clauses given, nock_table **out,
-                             nock_error *err)
-{
-    nock_reader *query = NULL;
-    CHECK(open_query(ctx, from, given, &query, err));
-    nock_status status = nock_reader_read_all(ctx, query, out, err);
-    nock_reader_release(query);
-    return status;
-}
-
-/* The result as "a,b;c,d;", in storage that the next call reuses. */
-static const char *answer(source *from, clauses given)
-{
-    static char storage[500];
-    text out = text_fixed(storage, sizeof storage);
-    nock_table *table = NULL;
-
-    OK(run_query(NULL, open_source(NULL, from), given, &table, &test_error));
-    int64_t column_count = table->datum.type->field_count;
-    for (int64_t cell = 0; cell < table->datum.length * column_count; cell++) {
-        const nock_chunked *column = table->columns[cell % column_count];
-        int64_t chunk = 0;
-        int64_t row = nock_chunked_resolve(column, cell / column_count, &chunk);
-        nock_span span = nock_array_span(column->chunks[chunk]);
-        char value[100];
-        nock_span_format(&span, row, value, sizeof value);
-        text_printf(&out, "%s%c", value, (cell + 1) % column_count ? ',' : ';');
-    }
-    nock_table_release(table);
-    return storage;
-}
-
-static nock_context *context_with_threads(int64_t threads)
-{
-    nock_context *ctx = NULL;
-    OK(nock_context_create(NULL, NULL, NULL, &ctx, &test_error));
-    nock_context_set_threads(ctx, threads);
-    return ctx;
-}
 
 TEST(clauses_apply_in_order)
 {
@@ -284,60 +112,6 @@ TEST(a_constant_condition_keeps_all_or_nothing)
     assert_string_equal(answer(&rows, (clauses){"false"}), "");
 }
 
-TEST(only_the_needed_columns_are_read)
-{
-    source rows = {4, 2};
-    assert_string_equal(answer(&rows, (clauses){"flag", "max(id)"}), "6;");
-    assert_int_equal(rows.selected_count, 2);
-    assert_int_equal(rows.selected[1], 2);
-
-    rows = (source){INT64_C(1) << 61, 3};
-    assert_string_equal(answer(&rows, (clauses){.agg = "count(*)"}), "6917529027641081856;");
-    assert_int_equal(rows.selected_count, 0);
-
-    nock_table *table = NULL;
-    rows.batch_count = 4;
-    FAILS(run_query(NULL, open_source(NULL, &rows), (clauses){.agg = "count(*)"}, &table,
-                    &test_error),
-          NOCK_ERROR_OVERFLOW, "more rows");
-}
-
-TEST(reading_stops_at_the_limit)
-{
-    source small = {10, 1000, .fails_at_end = true};
-    source large = {20000, 1000};
-
-    answer(&small, (clauses){.limit = "20"});
-    assert_int_equal(small.batches_read, 2);
-    answer(&small, (clauses){"id >= 25", .limit = "5"});
-    assert_int_equal(small.batches_read, 3);
-    answer(&small, (clauses){.limit = "0"});
-    assert_int_equal(small.batches_read, 0);
-    answer(&large, (clauses){"id >= 39998", .limit = "3"});
-    assert_int_equal(large.batches_read, 3);
-}
-
-TEST(rows_before_a_fault_are_given_before_it)
-{
-    source rows = {10000, 2, .fails_at_end = true};
-    nock_reader *query = NULL;
-    nock_batch *batch = NULL;
-    nock_table *table = NULL;
-
-    OK(open_query(NULL, open_source(NULL, &rows), (clauses){"flag"}, &query, &test_error));
-    for (int i = 0; i < 2; i++) {
-        OK(nock_reader_next(query, &batch, &test_error));
-        assert_int_equal(nock_batch_length(batch), 5000);
-        nock_batch_release(batch);
-    }
-    FAILS(nock_reader_next(query, &batch, &test_error), NOCK_ERROR_IO, "disk is gone");
-    nock_reader_release(query);
-
-    FAILS(
-        run_query(NULL, open_source(NULL, &rows), (clauses){.agg = "sum(id)"}, &table, &test_error),
-        NOCK_ERROR_IO, "disk is gone");
-}
-
 TEST(a_mistake_names_its_clause_and_leaves_the_source_alone)
 {
     static const struct {
@@ -370,120 +144,6 @@ TEST(a_mistake_names_its_clause_and_leaves_the_source_alone)
     nock_reader_release(from);
 }
 
-TEST(the_result_has_the_same_bits_on_any_number_of_threads)
-{
-    static const clauses queries[] = {
-        {"not flag", "sum(value), mean(value), count(*)"},
-        {"value > 1e6"},
-        {.agg = "sum(value), stddev(value)", .group_by = "id % 7"},
-        {.agg = "sum(value)", .group_by = "if(id between 65536 and 99999, id % 30000, id % 3)"},
-        {.select = "id, value * 2", .order_by = "flag, value desc", .limit = "50"}};
-    source shapes[] = {{3 * TASK_ROWS + 17, 1}, {3000, 50}};
-
-    for (int64_t i = 0; i < 2 * COUNT_OF(queries); i++) {
-        nock_table *first = NULL;
-        for (int64_t threads = 1; threads < 8; threads = 2 * threads + 1) {
-            nock_context *ctx = context_with_threads(threads);
-            nock_table *table = NULL;
-            OK(run_query(ctx, open_source(ctx, &shapes[i % 2]), queries[i / 2], &table,
-                         &test_error));
-            if (!first)
-                first = nock_table_retain(table);
-            assert_true(nock_table_length(table) > 0);
-            ASSERT_SAME_VALUES(nock_table_datum(table), nock_table_datum(first));
-            nock_table_release(table);
-            nock_context_release(ctx);
-        }
-        nock_table_release(first);
-    }
-}
-
-static int64_t peak_bytes(int64_t batch_count, clauses given)
-{
-    nock_context *ctx = context_with_threads(1);
-    source rows = {8192, batch_count};
-    nock_reader *query = NULL;
-    nock_batch *batch = NULL;
-
-    OK(open_query(ctx, open_source(ctx, &rows), given, &query, &test_error));
-    do {
-        nock_batch_release(batch);
-        OK(nock_reader_next(query, &batch, &test_error));
-    } while (batch);
-    nock_reader_release(query);
-
-    int64_t peak = nock_context_peak_bytes(ctx);
-    assert_int_equal(rows.batches_read, batch_count);
-    assert_int_equal(nock_context_bytes_in_use(ctx), 0);
-    nock_context_release(ctx);
-    return peak;
-}
-
-TEST(ten_times_the_input_takes_the_same_memory)
-{
-    static const clauses queries[] = {
-        {"flag", "mean(id), max(id)"},
-        {"flag"},
-        {"flag", "count(*), mean(id)", .group_by = "id % 1000"},
-        {.select = "id, flag", .order_by = "id % 9973 desc", .limit = "100"},
-        {.select = "id", .order_by = "id desc", .limit = "100"}};
-    for (int64_t i = 0; i < COUNT_OF(queries); i++) {
-        int64_t small = peak_bytes(40, queries[i]);
-        assert_true(peak_bytes(400, queries[i]) <= small + small / 20);
-    }
-}
-
-/* Opens `state` again. Under the name "narrow" it has only its last column. */
-static nock_status open_named(void *state, const char *name, nock_reader **out, nock_error *err)
-{
-    source *rows = state;
-    assert_null(rows->schema);
-    *out = open_source(NULL, rows);
-    return strcmp(name, "narrow") == 0 ? nock_reader_select(*out, (int64_t[]){2}, 1, err) : NOCK_OK;
-}
-
-static nock_status open_chain(nock_context *ctx, const char *const *paths, int64_t count,
-                              source *rows, nock_reader **out, nock_error *err)
-{
-    static const nock_files_callbacks named = {sizeof named, open_named};
-    nock_batch *files = NULL;
-    CHECK(nock_files_find(ctx, paths, count, NULL, &files, err));
-    nock_status status =
-        nock_reader_from_files(ctx, files, NULL, NULL, rows ? &named : NULL, rows, out, err);
-    nock_batch_release(files);
-    return status;
-}
-
-static nock_status chain_job(nock_context *ctx, void *paths, nock_error *err)
-{
-    source rows = {4, 2};
-    nock_reader *chain = NULL;
-    nock_table *table = NULL;
-
-    CHECK(open_chain(ctx, paths, 3, &rows, &chain, err));
-    CHECK(run_query(ctx, chain, (clauses){.select = "flag"}, &table, err));
-    assert_int_equal(nock_table_length(table), 24);
-    assert_int_equal(rows.selected_count, 1);
-    nock_table_release(table);
-    return NOCK_OK;
-}
-
-TEST(chained_sources_are_opened_one_at_a_time_and_narrowed)
-{
-    const char *const flights[] = {"examples/data/flights.arrow", "examples/data/flights.arrow"};
-    nock_reader *chain = NULL;
-    nock_table *table = NULL;
-
-    assert_true(sweep_allocations(chain_job, (const char *[]){"a", "b", "c"}) > 10);
-    FAILS(chain_job(NULL, (const char *[]){"narrow", "b", "c"}, &test_error), NOCK_ERROR_TYPE,
-          "b: its schema is not that of narrow: it has another column");
-
-    OK(open_chain(NULL, flights, 2, NULL, &chain, &test_error));
-    OK(run_query(NULL, chain, (clauses){.select = "dest"}, &table, &test_error));
-    assert_int_equal(nock_table_length(table), 2 * 6736);
-    nock_table_release(table);
-}
-
 static nock_status describe_job(nock_context *ctx, void *state, nock_error *err)
 {
     nock_reader *rows = NULL;
@@ -499,18 +159,6 @@ static nock_status describe_job(nock_context *ctx, void *state, nock_error *err)
 TEST(a_description_survives_each_failed_allocation)
 {
     assert_true(sweep_allocations(describe_job, &(source){5, 2}) > 50);
-}
-
-TEST(a_query_can_be_cancelled)
-{
-    nock_context *ctx = context_with_threads(2);
-    source endless = {10, INT64_MAX};
-    nock_table *table = NULL;
-
-    nock_context_set_cancelled(ctx, true);
-    FAILS(run_query(ctx, open_source(NULL, &endless), (clauses){"false"}, &table, &test_error),
-          NOCK_ERROR_CANCELLED, "");
-    nock_context_release(ctx);
 }
 
 static nock_table *query_column(const nock_datum *column, clauses given)
@@ -599,19 +247,12 @@ int main(void)
         cmocka_unit_test(aggregates_take_expressions_and_give_them),
         cmocka_unit_test(an_aggregate_of_no_rows_is_one_row),
         cmocka_unit_test(a_constant_condition_keeps_all_or_nothing),
-        cmocka_unit_test(only_the_needed_columns_are_read),
-        cmocka_unit_test(reading_stops_at_the_limit),
-        cmocka_unit_test(rows_before_a_fault_are_given_before_it),
         cmocka_unit_test(a_mistake_names_its_clause_and_leaves_the_source_alone),
-        cmocka_unit_test(the_result_has_the_same_bits_on_any_number_of_threads),
-        cmocka_unit_test(ten_times_the_input_takes_the_same_memory),
         cmocka_unit_test(select_computes_columns_and_sees_earlier_names),
         cmocka_unit_test(after_grouping_select_sees_keys_and_aggregates),
         cmocka_unit_test(a_sort_under_a_limit_is_the_start_of_the_whole_stable_sort),
         cmocka_unit_test(a_fault_past_the_limit_does_not_surface),
-        cmocka_unit_test(chained_sources_are_opened_one_at_a_time_and_narrowed),
         cmocka_unit_test(a_description_survives_each_failed_allocation),
-        cmocka_unit_test(a_query_can_be_cancelled),
         cmocka_unit_test(every_layout_gives_the_same_answer),
         cmocka_unit_test(queries_survive_each_failed_allocation),
     };
