@@ -124,7 +124,7 @@ TEST(parts_that_are_merged_equal_the_whole_and_survive_failed_allocations)
     static const char *const functions[] = {"count", "min_max",  "first_last",
                                             "list",  "distinct", "count_distinct",
                                             "sum",   "product",  "tdigest"};
-    nock_type *words = make_dictionary(SIMPLE(STRING));
+    nock_type *words = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_array *keys[] = {random_column(words, 160, 2, 1),
                           random_column(SIMPLE(INT32), 160, 45, 2)};
     nock_array *values[] = {random_column(SIMPLE(INT8), 160, 2, 3), random_column(words, 160, 9, 4),

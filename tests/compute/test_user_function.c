@@ -226,7 +226,7 @@ TEST(a_wrong_definition_is_refused)
         FAILS(nock_function_register(&wrong[i], NULL, &test_error), NOCK_ERROR_ARGUMENT, "kernel");
     FAILS(nock_function_register(NULL, NULL, &test_error), NOCK_ERROR_ARGUMENT, "size");
 
-    types[0] = make_dictionary(SIMPLE(STRING));
+    types[0] = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_kernel encoded = kernel_of("wrong", types, 1, run_idle);
     FAILS(nock_function_register(&encoded, NULL, &test_error), NOCK_ERROR_TYPE, "plain values");
 }
@@ -247,7 +247,7 @@ static nock_status call_both(nock_context *ctx, void *state, nock_error *err)
 TEST(each_failed_allocation_is_reported)
 {
     void *inputs[] = {chunked_of(SIMPLE(INT8), "1, null | 3"), scalar_of(SIMPLE(INT8), "2"),
-                      array_of(make_dictionary(SIMPLE(LARGE_STRING)), "a, null, b")};
+                      array_of(make_dictionary(SIMPLE(INT8), SIMPLE(LARGE_STRING)), "a, null, b")};
     assert_true(sweep_allocations(call_both, inputs) > 10);
 }
 

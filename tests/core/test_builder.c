@@ -119,7 +119,7 @@ TEST(decimals_take_unscaled_integers_within_their_precision)
 TEST(a_bad_byte_is_refused_at_any_place_in_a_string_of_any_size)
 {
     const nock_type *types[] = {SIMPLE(STRING), SIMPLE(LARGE_STRING), SIMPLE(STRING_VIEW),
-                                dictionary_of(SIMPLE(INT8), SIMPLE(STRING))};
+                                make_dictionary(SIMPLE(INT8), SIMPLE(STRING))};
     char letters[80];
     for (int at = 0; at < COUNT_OF(letters); at++)
         letters[at] = (char)('0' + at % 70);
@@ -207,8 +207,8 @@ TEST(append_many_zeroes_nulls_and_feeds_encodings)
 {
     const int16_t values[] = {7, 7, 99, 8};
     const bool valid[] = {true, true, false, true};
-    const nock_type *types[] = {SIMPLE(INT16), dictionary_of(SIMPLE(INT8), SIMPLE(INT16)),
-                                run_end_of(SIMPLE(INT32), SIMPLE(INT16))};
+    const nock_type *types[] = {SIMPLE(INT16), make_dictionary(SIMPLE(INT8), SIMPLE(INT16)),
+                                make_runs(SIMPLE(INT32), SIMPLE(INT16))};
     for (int which = 0; which < COUNT_OF(types); which++) {
         nock_builder *builder = builder_of(types[which]);
         OK(nock_builder_append_many(builder, values, NULL, 1, &test_error));
@@ -229,7 +229,7 @@ TEST(a_short_struct_row_is_refused_and_dropped)
     append_rows(builder, "{y, 2}");
     ASSERT_ROWS(finished(builder), "{a: \"x\", b: 1}, {a: \"y\", b: 2}");
 
-    builder = builder_of(fixed_list_of(SIMPLE(INT8), 2));
+    builder = builder_of(make_fixed_list(SIMPLE(INT8), 2));
     append_rows(nock_builder_child(builder, 0), "1, null, 3");
     FAILS(nock_builder_append_nested(builder, &test_error), NOCK_ERROR_ARGUMENT, "takes 2");
     append_rows(builder, "[4, 5]");
@@ -262,10 +262,10 @@ TEST(values_pending_at_any_depth_are_caught)
 
 TEST(null_map_keys_are_refused_however_they_are_stored)
 {
-    const nock_type *keys[] = {SIMPLE(INT8), dictionary_of(SIMPLE(INT8), SIMPLE(INT8)),
-                               run_end_of(SIMPLE(INT16), SIMPLE(INT8))};
+    const nock_type *keys[] = {SIMPLE(INT8), make_dictionary(SIMPLE(INT8), SIMPLE(INT8)),
+                               make_runs(SIMPLE(INT16), SIMPLE(INT8))};
     for (int which = 0; which < COUNT_OF(keys); which++) {
-        nock_builder *builder = builder_of(map_of(keys[which], SIMPLE(INT8)));
+        nock_builder *builder = builder_of(make_map(keys[which], SIMPLE(INT8)));
         append_rows(builder, "[{1, null}]");
         append_rows(nock_builder_child(builder, 0), "{1, 2}, {null, 3}");
         FAILS(nock_builder_append_nested(builder, &test_error), NOCK_ERROR_INVALID, "key cannot");
@@ -294,9 +294,9 @@ TEST(union_rows_take_the_declared_codes)
 TEST(a_null_struct_puts_no_null_in_a_field_that_forbids_it)
 {
     nock_field *fields[] = {
-        field_of("text", SIMPLE(STRING), false),
-        field_of("coded", dictionary_of(SIMPLE(INT8), SIMPLE(STRING)), false),
-        field_of("runs", run_end_of(SIMPLE(INT16), SIMPLE(BOOL)), false),
+        required_field("text", SIMPLE(STRING)),
+        required_field("coded", make_dictionary(SIMPLE(INT8), SIMPLE(STRING))),
+        required_field("runs", make_runs(SIMPLE(INT16), SIMPLE(BOOL))),
     };
     nock_type *type;
     nock_array *array;

@@ -24,7 +24,7 @@ static nock_array *counting(int32_t first, int32_t count)
 TEST(a_dictionary_stores_each_value_once_in_order_of_arrival)
 {
     nock_array *array =
-        array_of(dictionary_of(SIMPLE(INT8), SIMPLE(STRING)), "b, a, null, b, c, a");
+        array_of(make_dictionary(SIMPLE(INT8), SIMPLE(STRING)), "b, a, null, b, c, a");
     ASSERT_ROWS(array, "b, a, null, b, c, a");
     ASSERT_ROWS(nock_array_child(array, 0), "b, a, c");
 }
@@ -32,7 +32,7 @@ TEST(a_dictionary_stores_each_value_once_in_order_of_arrival)
 TEST(nested_values_are_hashed_and_leave_nothing_behind)
 {
     nock_type *values = struct_of(list_of(NOCK_TYPE_LIST, SIMPLE(BOOL)), SIMPLE(STRING_VIEW));
-    nock_array *array = array_of(dictionary_of(SIMPLE(INT8), values),
+    nock_array *array = array_of(make_dictionary(SIMPLE(INT8), values),
                                  "{[true], sixteen bytes ok}, {[true, null], x}, "
                                  "{[true], sixteen bytes ok}, {null, x}, {[true, null], x}");
     nock_array *dictionary = nock_array_child(array, 0);
@@ -47,8 +47,8 @@ TEST(floats_that_differ_in_their_bits_stay_apart)
                               UINT64_C(0x7ff8000000000001), UINT64_C(0x7ff8000000000001)};
     const nock_type *lists = list_of(NOCK_TYPE_LIST, SIMPLE(FLOAT64));
     const nock_type *types[] = {
-        dictionary_of(SIMPLE(INT8), SIMPLE(FLOAT64)), run_end_of(SIMPLE(INT16), SIMPLE(FLOAT64)),
-        dictionary_of(SIMPLE(INT8), lists), run_end_of(SIMPLE(INT16), lists)};
+        make_dictionary(SIMPLE(INT8), SIMPLE(FLOAT64)), make_runs(SIMPLE(INT16), SIMPLE(FLOAT64)),
+        make_dictionary(SIMPLE(INT8), lists), make_runs(SIMPLE(INT16), lists)};
 
     for (int which = 0; which < COUNT_OF(types); which++) {
         nock_builder *builder = builder_of(types[which]);
@@ -107,7 +107,7 @@ TEST(a_nested_value_can_follow_a_kept_dictionary)
 
 TEST(a_dictionary_that_extends_the_last_keeps_its_indices)
 {
-    nock_builder *builder = builder_of(dictionary_of(SIMPLE(INT8), SIMPLE(STRING)));
+    nock_builder *builder = builder_of(make_dictionary(SIMPLE(INT8), SIMPLE(STRING)));
     append_rows(builder, "b");
     OK(append_array(builder, coded("0", "a")));
     OK(append_array(builder, coded("1, 0", "a, b")));
@@ -119,7 +119,7 @@ TEST(a_dictionary_that_extends_the_last_keeps_its_indices)
 TEST(index_overflow_leaves_the_dictionary_as_it_was)
 {
     nock_array *zero = array_of(SIMPLE(INT8), "0");
-    nock_builder *builder = builder_of(dictionary_of(SIMPLE(INT8), SIMPLE(INT32)));
+    nock_builder *builder = builder_of(make_dictionary(SIMPLE(INT8), SIMPLE(INT32)));
     OK(append_array(builder, encoded_by(zero, counting(0, 100))));
     FAILS(append_array(builder, encoded_by(zero, counting(100, 29))), NOCK_ERROR_OVERFLOW,
           "int8 indices holds at most 128 values");
@@ -130,7 +130,7 @@ TEST(index_overflow_leaves_the_dictionary_as_it_was)
     ASSERT_ROWS(array, "0, 500, 527");
     assert_int_equal(nock_array_length(nock_array_child(array, 0)), 128);
 
-    builder = builder_of(dictionary_of(SIMPLE(UINT8), SIMPLE(INT32)));
+    builder = builder_of(make_dictionary(SIMPLE(UINT8), SIMPLE(INT32)));
     OK(append_array(builder, counting(0, 256)));
     FAILS(nock_builder_append_int32(builder, 256, &test_error), NOCK_ERROR_OVERFLOW, "256 values");
     ASSERT_ROWS(slice_of(finished(builder), 254, 9), "254, 255");
@@ -138,7 +138,7 @@ TEST(index_overflow_leaves_the_dictionary_as_it_was)
 
 TEST(runs_merge_across_every_kind_of_append)
 {
-    nock_type *type = run_end_of(SIMPLE(INT16), SIMPLE(INT64));
+    nock_type *type = make_runs(SIMPLE(INT16), SIMPLE(INT64));
     nock_builder *builder = builder_of(type);
     append_rows(builder, "7");
     OK(append_array(builder, slice_of(array_of(type, "7, 7, 8, 8, 8, 9"), 1, 3)));
@@ -152,16 +152,15 @@ TEST(runs_merge_across_every_kind_of_append)
 
 TEST(nested_neighbours_merge)
 {
-    nock_type *values = list_of(NOCK_TYPE_LIST, dictionary_of(SIMPLE(INT8), SIMPLE(INT8)));
-    nock_array *array =
-        array_of(run_end_of(SIMPLE(INT32), values), "[1], [1], [1, 2], [], [], [1]");
+    nock_type *values = list_of(NOCK_TYPE_LIST, make_dictionary(SIMPLE(INT8), SIMPLE(INT8)));
+    nock_array *array = array_of(make_runs(SIMPLE(INT32), values), "[1], [1], [1, 2], [], [], [1]");
     ASSERT_ROWS(nock_array_child(array, 0), "2, 3, 5, 6");
     ASSERT_ROWS(nock_array_child(array, 1), "[1], [1, 2], [], [1]");
 }
 
 TEST(run_end_overflow_appends_nothing)
 {
-    nock_builder *builder = builder_of(run_end_of(SIMPLE(INT16), SIMPLE(INT8)));
+    nock_builder *builder = builder_of(make_runs(SIMPLE(INT16), SIMPLE(INT8)));
     OK(nock_builder_append_nulls(builder, 32766, &test_error));
     FAILS(nock_builder_append_many(builder, "\1\2", NULL, 2, &test_error), NOCK_ERROR_OVERFLOW,
           "int16 run ends reach at most 32767 rows");
@@ -174,7 +173,7 @@ TEST(run_end_overflow_appends_nothing)
 
 TEST(runs_are_copied_as_runs)
 {
-    nock_type *type = run_end_of(SIMPLE(INT64), SIMPLE(STRING));
+    nock_type *type = make_runs(SIMPLE(INT64), SIMPLE(STRING));
     nock_array *source;
     OK(nock_array_nulls(NULL, type, INT64_C(1) << 50, &source, &test_error));
     nock_builder *builder = builder_of(type);

@@ -47,11 +47,11 @@ static nock_array *masked(const nock_array *source, uint8_t bitmap)
 
 TEST(slices_give_only_their_own_rows)
 {
-    nock_type *strings = dictionary_of(SIMPLE(INT8), SIMPLE(STRING));
+    nock_type *strings = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_array *lists = array_of(list_of(NOCK_TYPE_LIST, strings), "[a], [null], [b], [c], [null]");
     ASSERT_ROWS(joined(CHUNKS(slice_of(lists, 1, 4))), "[null], [\"b\"], [\"c\"], [null]");
 
-    lists = array_of(fixed_list_of(SIMPLE(INT8), 2), "[1, 2], [3, 4], null, [5, 6]");
+    lists = array_of(make_fixed_list(SIMPLE(INT8), 2), "[1, 2], [3, 4], null, [5, 6]");
     ASSERT_ROWS(joined(CHUNKS(slice_of(lists, 1, 2), slice_of(lists, 0, 1))),
                 "[3, 4], null, [1, 2]");
 
@@ -152,7 +152,7 @@ TEST(offsets_that_overflow_at_depth_split_the_result)
 TEST(run_ends_and_indices_that_overflow_split_the_result)
 {
     nock_array *runs, *out;
-    OK(nock_array_nulls(NULL, run_end_of(SIMPLE(INT16), SIMPLE(INT8)), 16000, &runs, &test_error));
+    OK(nock_array_nulls(NULL, make_runs(SIMPLE(INT16), SIMPLE(INT8)), 16000, &runs, &test_error));
     nock_chunked *column = CHUNKS(runs, runs, runs, runs);
     keep(runs);
     FAILS(concatenate(column, &out), NOCK_ERROR_OVERFLOW, "int16 run ends");
@@ -160,7 +160,7 @@ TEST(run_ends_and_indices_that_overflow_split_the_result)
 
     nock_array *parts[5];
     for (int part = 0; part < COUNT_OF(parts); part++) {
-        nock_builder *builder = builder_of(dictionary_of(SIMPLE(INT8), SIMPLE(INT32)));
+        nock_builder *builder = builder_of(make_dictionary(SIMPLE(INT8), SIMPLE(INT32)));
         for (int row = 0; row < 60; row++)
             OK(nock_builder_append_int32(builder, 60 * part + row, &test_error));
         parts[part] = slice_of(finished(builder), 59, 1);
@@ -194,7 +194,7 @@ TEST(strings_over_two_gibibytes_come_back_in_chunks)
 
 TEST(unifying_rewrites_indices_and_shares_the_rest)
 {
-    nock_type *lists = list_of(NOCK_TYPE_LIST, dictionary_of(SIMPLE(INT8), SIMPLE(STRING)));
+    nock_type *lists = list_of(NOCK_TYPE_LIST, make_dictionary(SIMPLE(INT8), SIMPLE(STRING)));
     nock_type *type = struct_of(SIMPLE(INT64), lists);
     nock_array *first = slice_of(array_of(type, "{0, [x, x, x]}, {1, [a, b]}"), 1, 1);
     nock_array *second = slice_of(array_of(type, "{2, [b, c]}, {3, [y, y, y]}"), 0, 1);

@@ -164,7 +164,7 @@ TEST(long_runs_are_not_expanded)
 {
     nock_array *arrays[2];
     for (int side = 0; side < 2; side++) {
-        nock_builder *builder = builder_of(run_end_of(SIMPLE(INT64), SIMPLE(INT8)));
+        nock_builder *builder = builder_of(make_runs(SIMPLE(INT64), SIMPLE(INT8)));
         OK(nock_builder_append_nulls(builder, 1000000000000, &test_error));
         append_rows(builder, side ? "2" : "1");
         OK(nock_builder_append_nulls(builder, 1000000000000, &test_error));

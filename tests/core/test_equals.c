@@ -50,8 +50,8 @@ TEST(floats_follow_the_options_at_any_depth)
     };
     for (nock_type_id id = NOCK_TYPE_FLOAT16; id <= NOCK_TYPE_FLOAT64; id++) {
         const nock_type *items[] = {nock_type_simple(id),
-                                    dictionary_of(SIMPLE(INT8), nock_type_simple(id)),
-                                    run_end_of(SIMPLE(INT16), nock_type_simple(id))};
+                                    make_dictionary(SIMPLE(INT8), nock_type_simple(id)),
+                                    make_runs(SIMPLE(INT16), nock_type_simple(id))};
         for (int which = 0; which < COUNT_OF(cases) * COUNT_OF(items); which++) {
             nock_type *type = list_of(NOCK_TYPE_LIST, items[which % COUNT_OF(items)]);
             int64_t at = which / COUNT_OF(items);
@@ -90,18 +90,18 @@ TEST(a_null_is_a_null_wherever_it_is_stored)
 
 TEST(equal_indices_into_different_dictionaries_differ)
 {
-    nock_type *type = dictionary_of(SIMPLE(INT8), SIMPLE(STRING));
+    nock_type *type = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     assert_false(equals(array_of(type, "a, b, a"), array_of(type, "b, a, b"), ""));
 }
 
 TEST(only_layout_is_ignored)
 {
     nock_array *plain = array_of(list_of(NOCK_TYPE_LIST, SIMPLE(STRING)), "[a, a], null");
-    nock_type *items = run_end_of(SIMPLE(INT16), SIMPLE(STRING_VIEW));
-    nock_type *other = dictionary_of(SIMPLE(INT8), list_of(NOCK_TYPE_LARGE_LIST_VIEW, items));
+    nock_type *items = make_runs(SIMPLE(INT16), SIMPLE(STRING_VIEW));
+    nock_type *other = make_dictionary(SIMPLE(INT8), list_of(NOCK_TYPE_LARGE_LIST_VIEW, items));
     assert_false(equals(plain, array_of(other, "[a, a], null"), ""));
     assert_true(equals(plain, array_of(other, "[a, a], null"), "ignore_layout=true"));
-    assert_false(equals(plain, array_of(fixed_list_of(SIMPLE(STRING), 2), "[a, a], null"),
+    assert_false(equals(plain, array_of(make_fixed_list(SIMPLE(STRING), 2), "[a, a], null"),
                         "ignore_layout=true"));
     assert_false(equals(array_of(SIMPLE(STRING), "null"), array_of(SIMPLE(BINARY), "null"),
                         "ignore_layout=true"));
@@ -132,7 +132,7 @@ TEST(tables_compare_by_column_and_by_metadata_on_request)
 
 TEST(rows_that_take_no_memory_take_no_time)
 {
-    nock_type *type = run_end_of(SIMPLE(INT64), SIMPLE(NULL));
+    nock_type *type = make_runs(SIMPLE(INT64), SIMPLE(NULL));
     nock_array *runs, *nulls;
     OK(nock_array_nulls(NULL, type, INT64_C(1) << 60, &runs, &test_error));
     OK(nock_array_nulls(NULL, SIMPLE(NULL), INT64_C(1) << 60, &nulls, &test_error));

@@ -56,7 +56,8 @@ TEST(a_type_over_a_dictionary_is_formatted_by_its_callback)
 {
     const nock_extension extension = {sizeof extension, NULL, format_with_unit};
     OK(nock_extension_register("test.level", NULL, &extension, NULL, &test_error));
-    nock_type *type = make_extension("test.level", make_dictionary(SIMPLE(STRING)), "level");
+    nock_type *type =
+        make_extension("test.level", make_dictionary(SIMPLE(INT8), SIMPLE(STRING)), "level");
     assert_string_equal(text_of_row(one_list(ARRAY_OF(type, "low", NULL)), 0), "[low level, null]");
 }
 

@@ -90,7 +90,8 @@ TEST(text_as_people_type_it_is_read)
         {SIMPLE(DAY_TIME_INTERVAL), "2s", "0d2000ms"},
         {SIMPLE(MONTH_DAY_NANO_INTERVAL), "-1M 1ms", "-1M0d1000000ns"},
         {UUID, "{000102030405060708090A0B0C0D0E0F}", "00010203-0405-0607-0809-0a0b0c0d0e0f"},
-        {make_dictionary(make_extension("arrow.bool8", SIMPLE(INT8), "")), "Yes", "true"},
+        {make_dictionary(SIMPLE(INT8), make_extension("arrow.bool8", SIMPLE(INT8), "")), "Yes",
+         "true"},
     };
     for (int64_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(text_of_row(ARRAY_OF(cases[i].type, cases[i].typed), 0),
@@ -190,7 +191,7 @@ static nock_status parse_job(nock_context *ctx, void *type, nock_error *err)
 TEST(parsing_survives_each_failed_allocation)
 {
     assert_true(sweep_allocations(parse_job, SIMPLE(BINARY)) > 0);
-    assert_true(sweep_allocations(parse_job, make_dictionary(SIMPLE(INT16))) > 0);
+    assert_true(sweep_allocations(parse_job, make_dictionary(SIMPLE(INT8), SIMPLE(INT16))) > 0);
 }
 
 int main(void)

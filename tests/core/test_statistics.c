@@ -42,7 +42,7 @@ static void expect_same(const nock_statistics *a, const nock_statistics *b)
 static nock_batch *nested_batch(void)
 {
     nock_type *first = struct_of(SIMPLE(INT32), list_of(NOCK_TYPE_LIST, SIMPLE(INT64)));
-    nock_type *second = dictionary_of(SIMPLE(INT8), SIMPLE(STRING));
+    nock_type *second = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_array *rows = array_of(struct_of(first, second),
                                 "{{1, [20, 30, 40]}, x}, {{2, null}, null}, {{3, [99]}, z}");
     nock_batch *batch;
@@ -80,7 +80,7 @@ TEST(encoded_columns_are_measured_by_their_rows)
                encoded_by(array_of(SIMPLE(INT8), "0"), array_of(SIMPLE(STRING), "z")));
     assert_string_equal(summary(computed(column, ""), 0), "4 1 3 b z 1 1");
 
-    nock_builder *builder = builder_of(run_end_of(SIMPLE(INT64), SIMPLE(INT8)));
+    nock_builder *builder = builder_of(make_runs(SIMPLE(INT64), SIMPLE(INT8)));
     append_rows(builder, "4, 4");
     OK(nock_builder_append_nulls(builder, 1000000000000, &test_error));
     assert_string_equal(summary(computed(finished(builder), ""), 0),
@@ -221,7 +221,7 @@ TEST(the_exchanged_array_follows_the_schema_and_keeps_unknown_names)
 
     const nock_type *entries = type_child(type_child(nock_array_type(array), 1), 0);
     assert_true(nock_type_equals(type_child(entries, 0),
-                                 dictionary_of(SIMPLE(INT32), SIMPLE(STRING)), false));
+                                 make_dictionary(SIMPLE(INT32), SIMPLE(STRING)), false));
     assert_int_equal(type_child(entries, 1)->id, NOCK_TYPE_DENSE_UNION);
     assert_false(entries->fields[1]->nullable);
 
@@ -236,10 +236,10 @@ TEST(the_exchanged_array_follows_the_schema_and_keeps_unknown_names)
 
 static nock_status read_rows(nock_context *ctx, const char *rows)
 {
-    nock_type *map = map_of(dictionary_of(SIMPLE(INT32), SIMPLE(STRING)),
-                            union_of(NOCK_TYPE_DENSE_UNION, SIMPLE(INT64), SIMPLE(STRING)));
-    nock_field *fields[] = {field_of("column", SIMPLE(INT32), true),
-                            field_of("statistics", map, false)};
+    nock_type *map = make_map(make_dictionary(SIMPLE(INT32), SIMPLE(STRING)),
+                              union_of(NOCK_TYPE_DENSE_UNION, SIMPLE(INT64), SIMPLE(STRING)));
+    nock_field *fields[] = {optional_field("column", SIMPLE(INT32)),
+                            required_field("statistics", map)};
     nock_type *type;
     nock_statistics *statistics;
     OK(nock_type_struct(NULL, fields, 2, &type, &test_error));

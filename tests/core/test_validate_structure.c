@@ -18,7 +18,8 @@ TEST(buffers_must_be_present)
     CAUGHT(STRUCTURE, bare(SIMPLE(BOOL), 1), "the values buffer is missing");
     CAUGHT(STRUCTURE, bare(SIMPLE(STRING), 1), "the offsets buffer is missing");
     CAUGHT(STRUCTURE, bare(SIMPLE(STRING_VIEW), 1), "the views buffer is missing");
-    CAUGHT(STRUCTURE, bare(make_dictionary(SIMPLE(INT32)), 1), "the indices buffer is missing");
+    CAUGHT(STRUCTURE, bare(make_dictionary(SIMPLE(INT8), SIMPLE(INT32)), 1),
+           "the indices buffer is missing");
     CAUGHT(STRUCTURE, lists(views, zeros(0), INTEGERS(0, 0)), "the sizes buffer is missing");
     CAUGHT(STRUCTURE, choices(NOCK_TYPE_DENSE_UNION, zeros(1), zeros(1), INTEGERS(5)),
            "the offsets buffer is missing");

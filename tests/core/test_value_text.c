@@ -74,7 +74,8 @@ TEST(a_string_is_raw_alone_and_escaped_in_a_container)
 TEST(containers_show_their_logical_values)
 {
     nock_array *keys = ARRAY_OF(SIMPLE(STRING), "a", "b");
-    nock_array *flags = ARRAY_OF(make_runs(make_dictionary(SIMPLE(BOOL))), "true", NULL);
+    nock_array *flags = ARRAY_OF(
+        make_runs(SIMPLE(INT64), make_dictionary(SIMPLE(INT8), SIMPLE(BOOL))), "true", NULL);
     nock_type *pair = STRUCT_OF(optional_field("k\n", SIMPLE(STRING)),
                                 optional_field("v", nock_array_type(flags)));
     assert_string_equal(text_of_row(one_map(keys, flags), 0), "{\"a\": true, \"b\": null}");
@@ -117,7 +118,7 @@ TEST(rows_that_take_no_memory_are_counted_without_a_visit)
     nock_array *nulls = make_nested(SIMPLE(NULL), 2 * count, NULL);
     nock_array *run_parts[] = {ARRAY_OF(SIMPLE(INT64), "5", "1099511627776"),
                                ARRAY_OF(SIMPLE(INT8), "1", "22")};
-    nock_array *runs = make_nested(make_runs(SIMPLE(INT8)), count, run_parts);
+    nock_array *runs = make_nested(make_runs(SIMPLE(INT64), SIMPLE(INT8)), count, run_parts);
     nock_type *holder = STRUCT_OF(optional_field("a", nock_array_type(runs)));
     const struct {
         const nock_array *items;

@@ -147,14 +147,15 @@ TEST(types_are_entered_in_order_until_an_error)
 TEST(each_value_reaches_its_callback)
 {
     nock_array *names = ARRAY_OF(SIMPLE(STRING), "a", "b");
-    nock_array *numbers = ARRAY_OF(make_dictionary(SIMPLE(INT8)), "-1", NULL);
+    nock_array *numbers = ARRAY_OF(make_dictionary(SIMPLE(INT8), SIMPLE(INT8)), "-1", NULL);
     const struct {
         const nock_array *array;
         const char *log;
     } cases[] = {
         {ARRAY_OF(SIMPLE(BOOL), "true", NULL, "false"), "b1 null b0 "},
         {ARRAY_OF(SIMPLE(UINT64), "18446744073709551615"), "u18446744073709551615 "},
-        {ARRAY_OF(make_runs(SIMPLE(FLOAT16)), "1.5", "1.5", NULL), "f1.5 f1.5 null "},
+        {ARRAY_OF(make_runs(SIMPLE(INT64), SIMPLE(FLOAT16)), "1.5", "1.5", NULL),
+         "f1.5 f1.5 null "},
         {ARRAY_OF(make_decimal(NOCK_TYPE_DECIMAL32, 3, 1), "-1.5"), "d-15,-1 "},
         {ARRAY_OF(SIMPLE(DATE32), "1969-12-31"), "t-1 "},
         {ARRAY_OF(SIMPLE(DAY_TIME_INTERVAL), "1d2ms"), "v0,1,2000000 "},

@@ -126,8 +126,11 @@ TEST(variant_rules)
     nock_type *bad_leaf = STRUCT_OF(optional_field("typed_value", SIMPLE(UINT64)));
     const rule_case cases[] = {
         {STRUCT_OF(metadata, value), ""},
-        {STRUCT_OF(value, required_field("metadata", make_dictionary(SIMPLE(BINARY)))), ""},
-        {STRUCT_OF(value, required_field("metadata", make_runs(SIMPLE(BINARY)))), ""},
+        {STRUCT_OF(value,
+                   required_field("metadata", make_dictionary(SIMPLE(INT8), SIMPLE(BINARY)))),
+         ""},
+        {STRUCT_OF(value, required_field("metadata", make_runs(SIMPLE(INT64), SIMPLE(BINARY)))),
+         ""},
         {shredded(make_timestamp(NOCK_UNIT_NANO, "UTC")), ""},
         {shredded(make_extension("arrow.uuid", make_fixed_binary(16), "")), ""},
         {shredded(make_list(NOCK_TYPE_LIST_VIEW, required_field("element", leaf))), ""},
@@ -155,7 +158,8 @@ TEST(timestamp_with_offset_rules)
     nock_field *offset = required_field("offset_minutes", SIMPLE(INT16));
     const rule_case cases[] = {
         {STRUCT_OF(time, offset), ""},
-        {STRUCT_OF(time, required_field("offset_minutes", make_runs(SIMPLE(INT16)))), ""},
+        {STRUCT_OF(time, required_field("offset_minutes", make_runs(SIMPLE(INT64), SIMPLE(INT16)))),
+         ""},
         {STRUCT_OF(time, offset), "x", "must be empty"},
         {STRUCT_OF(offset, time), "", "a struct of"},
         {STRUCT_OF(time), "", "a struct of"},
@@ -170,9 +174,10 @@ TEST(timestamp_with_offset_rules)
 
 TEST(a_timestamp_with_offset_shows_its_own_clock)
 {
-    nock_array *children[] = {ARRAY_OF(make_timestamp(NOCK_UNIT_SECOND, "UTC"), "2024-01-01",
-                                       "2024-01-01", "2024-01-01", NULL),
-                              ARRAY_OF(make_dictionary(SIMPLE(INT16)), "-779", "32767", NULL, "0")};
+    nock_array *children[] = {
+        ARRAY_OF(make_timestamp(NOCK_UNIT_SECOND, "UTC"), "2024-01-01", "2024-01-01", "2024-01-01",
+                 NULL),
+        ARRAY_OF(make_dictionary(SIMPLE(INT8), SIMPLE(INT16)), "-779", "32767", NULL, "0")};
     nock_type *storage = STRUCT_OF(required_field("timestamp", nock_array_type(children[0])),
                                    required_field("offset_minutes", nock_array_type(children[1])));
     nock_array *array = make_nested(make_extension(WITH_OFFSET, storage, ""), 4, children);

@@ -56,7 +56,7 @@ static nock_array *dictionary_of_chunk(const nock_table *table, int64_t chunk)
 
 TEST(a_stream_sends_a_dictionary_only_when_it_changed)
 {
-    nock_type *type = make_dictionary(SIMPLE(STRING));
+    nock_type *type = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_table *table = TABLE_OF(ARRAY_OF(type, "a"), ARRAY_OF(type, "a", "a"),
                                  ARRAY_OF(type, "a", "b"), ARRAY_OF(type, "c"));
     assert_string_equal(messages_of(ipc_bytes(table, AS_STREAM)), "SDBBDBDB");
@@ -82,7 +82,7 @@ static nock_buffer *stream_within(const nock_buffer *file)
 
 TEST(a_file_merges_dictionaries_and_still_holds_a_valid_stream)
 {
-    nock_type *type = make_dictionary(SIMPLE(STRING));
+    nock_type *type = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_table *table =
         TABLE_OF(ARRAY_OF(type, "a"), ARRAY_OF(type, "b"), ARRAY_OF(type, "b", NULL, "a"));
     nock_buffer *file = ipc_bytes(table, AS_FILE);
@@ -199,7 +199,7 @@ static nock_input *without_first_dictionary(const nock_table *table)
 
 TEST(only_a_column_of_nulls_may_come_before_its_dictionary)
 {
-    nock_type *type = make_dictionary(SIMPLE(STRING));
+    nock_type *type = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_table *table = TABLE_OF(ARRAY_OF(type, NULL, NULL), ARRAY_OF(type, "a"));
     ASSERT_SAME_VALUES(nock_table_datum(ipc_table(without_first_dictionary(table))),
                        nock_table_datum(table));

@@ -32,7 +32,7 @@ static bool is_between_messages(const nock_buffer *stream, int64_t position)
 TEST(a_cut_at_any_byte_is_an_error_unless_a_stream_ends_between_messages)
 {
     for (int64_t i = 0; i < COUNT_OF(forms); i++) {
-        nock_type *type = i % 3 ? SIMPLE(STRING) : make_dictionary(SIMPLE(STRING));
+        nock_type *type = i % 3 ? SIMPLE(STRING) : make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
         nock_buffer *whole = ipc_bytes(two_batches(type, 1), forms[i]);
         for (int64_t size = 3; size < whole->size; size++) {
             nock_buffer *cut = copy_of(whole->data, size);

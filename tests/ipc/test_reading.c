@@ -17,7 +17,7 @@ static nock_table *wide_table(int64_t rows)
 {
     nock_type *type =
         STRUCT_OF(optional_field("s", SIMPLE(STRING)), optional_field("n", SIMPLE(INT64)),
-                  optional_field("d", make_dictionary(SIMPLE(STRING))),
+                  optional_field("d", make_dictionary(SIMPLE(INT8), SIMPLE(STRING))),
                   optional_field("v", SIMPLE(STRING_VIEW)));
     nock_array *array = keep(generate_array((column_spec){type, rows, 5, NULLS_NONE}));
     nock_batch *batch;
@@ -119,7 +119,7 @@ TEST(only_the_chosen_columns_are_read)
 
 TEST(a_fault_in_a_column_that_is_left_out_goes_unseen)
 {
-    nock_type *types[] = {SIMPLE(STRING), make_dictionary(SIMPLE(STRING))};
+    nock_type *types[] = {SIMPLE(STRING), make_dictionary(SIMPLE(INT8), SIMPLE(STRING))};
     for (int i = 0; i < 4; i++) {
         nock_buffer *bytes = ipc_bytes(TABLE_OF(ARRAY_OF(types[i / 2], "a", "MARK")), forms[i % 2]);
         *(uint8_t *)memmem(bytes->data, bytes->size, "MARK", 4) = 0xff;

@@ -204,12 +204,13 @@ TEST(short_views_need_no_data_buffer)
 
 TEST(an_extension_stays_on_the_dictionary_or_on_its_values)
 {
-    nock_type *on_values = make_dictionary(make_extension("x.name", SIMPLE(STRING), "inner"));
+    nock_type *on_values =
+        make_dictionary(SIMPLE(INT8), make_extension("x.name", SIMPLE(STRING), "inner"));
     nock_type *types[] = {
-        make_extension("x.enum", make_dictionary(SIMPLE(STRING)), "outer"),
+        make_extension("x.enum", make_dictionary(SIMPLE(INT8), SIMPLE(STRING)), "outer"),
         on_values,
         make_extension("x.enum", on_values, "outer"),
-        make_dictionary(make_extension("arrow.json", SIMPLE(STRING), "")),
+        make_dictionary(SIMPLE(INT8), make_extension("arrow.json", SIMPLE(STRING), "")),
     };
     for (int64_t i = 0; i < COUNT_OF(types); i++)
         assert_survives(TABLE_OF(ARRAY_OF(types[i], "1", NULL, "2", "1")));
@@ -246,11 +247,14 @@ static nock_status write_and_read(nock_context *ctx, void *state, nock_error *er
 {
     nock_status status = NOCK_OK;
     const ipc_form *form = state;
-    nock_type *inner = make_dictionary(SIMPLE(STRING_VIEW));
+    nock_type *inner = make_dictionary(SIMPLE(INT8), SIMPLE(STRING_VIEW));
     nock_type *type = STRUCT_OF(
-        optional_field("a", make_dictionary(make_extension("x.y", SIMPLE(STRING), ""))),
-        optional_field("b", keep(type_in_container(make_runs(SIMPLE(BOOL)), IN_DENSE_UNION))),
-        optional_field("c", make_dictionary(keep(type_in_container(inner, IN_LIST_VIEW)))));
+        optional_field("a",
+                       make_dictionary(SIMPLE(INT8), make_extension("x.y", SIMPLE(STRING), ""))),
+        optional_field(
+            "b", keep(type_in_container(make_runs(SIMPLE(INT64), SIMPLE(BOOL)), IN_DENSE_UNION))),
+        optional_field(
+            "c", make_dictionary(SIMPLE(INT8), keep(type_in_container(inner, IN_LIST_VIEW)))));
     nock_table *table = TABLE_OF(part_of(keep(generate_array((column_spec){type, 9, 1})), 3, 5),
                                  keep(generate_array((column_spec){type, 5, 2})));
     nock_buffer *bytes;

@@ -42,9 +42,9 @@ static nock_chunked *generated(const nock_type *type, int64_t length)
 
 static nock_table *mixed_table(int64_t length)
 {
-    nock_type *words = dictionary_of(SIMPLE(INT8), SIMPLE(STRING));
-    nock_type *inner = struct_of(map_of(SIMPLE(STRING), fixed_list_of(SIMPLE(BOOL), 2)),
-                                 struct_of(words, run_end_of(SIMPLE(INT32), SIMPLE(STRING_VIEW))));
+    nock_type *words = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
+    nock_type *inner = struct_of(make_map(SIMPLE(STRING), make_fixed_list(SIMPLE(BOOL), 2)),
+                                 struct_of(words, make_runs(SIMPLE(INT32), SIMPLE(STRING_VIEW))));
     return table_of(generated(list_of(NOCK_TYPE_LARGE_LIST_VIEW, inner), length),
                     generated(make_decimal(NOCK_TYPE_DECIMAL128, 20, 2), length));
 }

@@ -188,8 +188,8 @@ static nock_table *assorted(int64_t rows)
     nock_type *type = STRUCT_OF(
         required_field("number", SIMPLE(INT64)), optional_field("real", SIMPLE(FLOAT32)),
         optional_field("text", SIMPLE(STRING_VIEW)),
-        optional_field("flag", make_runs(SIMPLE(BOOL))),
-        optional_field("code", make_dictionary(SIMPLE(STRING))),
+        optional_field("flag", make_runs(SIMPLE(INT64), SIMPLE(BOOL))),
+        optional_field("code", make_dictionary(SIMPLE(INT8), SIMPLE(STRING))),
         optional_field("map", make_map(SIMPLE(STRING), make_decimal(NOCK_TYPE_DECIMAL128, 30, 2))));
     return TABLE_OF(keep(generate_array((column_spec){type, rows, 3})));
 }

@@ -15,62 +15,19 @@ __attribute__((destructor)) static void release_at_exit(void)
     nock_options_release(MOVE(last_options));
 }
 
-nock_field *field_of(const char *name, const nock_type *type, bool nullable)
-{
-    nock_field *field;
-    OK(nock_field_create(NULL, name, type, nullable, NULL, &field, &test_error));
-    return keep(field);
-}
-
 nock_type *list_of(nock_type_id id, const nock_type *item)
 {
-    nock_type *type;
-    OK(nock_type_list(NULL, id, field_of("item", item, true), &type, &test_error));
-    return keep(type);
-}
-
-nock_type *fixed_list_of(const nock_type *item, int32_t size)
-{
-    nock_type *type;
-    OK(nock_type_fixed_size_list(NULL, field_of("item", item, true), size, &type, &test_error));
-    return keep(type);
-}
-
-nock_type *map_of(const nock_type *key, const nock_type *value)
-{
-    nock_field *fields[] = {field_of("key", key, false), field_of("value", value, true)};
-    nock_type *entries, *type;
-    OK(nock_type_struct(NULL, fields, 2, &entries, &test_error));
-    OK(nock_type_map(NULL, field_of("entries", keep(entries), false), false, &type, &test_error));
-    return keep(type);
-}
-
-nock_type *dictionary_of(const nock_type *index, const nock_type *values)
-{
-    nock_type *type;
-    OK(nock_type_dictionary(NULL, index, values, false, &type, &test_error));
-    return keep(type);
-}
-
-nock_type *run_end_of(const nock_type *ends, const nock_type *values)
-{
-    nock_type *type;
-    OK(nock_type_run_end_encoded(NULL, field_of("run_ends", ends, false),
-                                 field_of("values", values, true), &type, &test_error));
-    return keep(type);
+    return make_list(id, optional_field("item", item));
 }
 
 nock_type *struct_of(const nock_type *a, const nock_type *b)
 {
-    nock_field *fields[] = {field_of("a", a, true), field_of("b", b, true)};
-    nock_type *type;
-    OK(nock_type_struct(NULL, fields, 2, &type, &test_error));
-    return keep(type);
+    return STRUCT_OF(optional_field("a", a), optional_field("b", b));
 }
 
 nock_type *union_of(nock_type_id id, const nock_type *a, const nock_type *b)
 {
-    nock_field *fields[] = {field_of("a", a, true), field_of("b", b, true)};
+    nock_field *fields[] = {optional_field("a", a), optional_field("b", b)};
     nock_type *type;
     OK(nock_type_union(NULL, id, fields, (const int8_t[]){5, 7}, 2, &type, &test_error));
     return keep(type);
@@ -175,7 +132,7 @@ nock_array *encoded_by(const nock_array *indices, const nock_array *dictionary)
 {
     nock_span span = nock_array_span(indices);
     nock_array *array;
-    OK(array_clone(NULL, &span, dictionary_of(span.type, nock_array_type(dictionary)), &array,
+    OK(array_clone(NULL, &span, make_dictionary(span.type, nock_array_type(dictionary)), &array,
                    &test_error));
     array->children[0] = nock_array_retain(dictionary);
     OK(nock_datum_validate(NULL, keep(array), NOCK_VALIDATE_SAFE, &test_error));

@@ -1,4 +1,4 @@
-/* Small types and columns written out in a test:
+/* Columns written out as text in a test, over the types of shorthand.h:
  *
  *     nock_array *array = array_of(list_of(NOCK_TYPE_LIST, SIMPLE(INT32)), "[1, 2], null, []");
  *     ASSERT_ROWS(array, "[1, 2], null, []");
@@ -15,12 +15,7 @@
 
 #include "support/shorthand.h"
 
-nock_field *field_of(const char *name, const nock_type *type, bool nullable);
 nock_type *list_of(nock_type_id id, const nock_type *item);
-nock_type *fixed_list_of(const nock_type *item, int32_t size);
-nock_type *map_of(const nock_type *key, const nock_type *value);
-nock_type *dictionary_of(const nock_type *index, const nock_type *values);
-nock_type *run_end_of(const nock_type *ends, const nock_type *values);
 
 /* Their fields are named a and b. A union's type codes are 5 and 7. */
 nock_type *struct_of(const nock_type *a, const nock_type *b);

@@ -78,14 +78,14 @@ nock_type *make_map(const nock_type *key, const nock_type *value)
     RETURN_KEPT(nock_type, nock_type_map, required_field("entries", entries), false);
 }
 
-nock_type *make_dictionary(const nock_type *values)
+nock_type *make_dictionary(const nock_type *index, const nock_type *values)
 {
-    RETURN_KEPT(nock_type, nock_type_dictionary, SIMPLE(INT8), values, false);
+    RETURN_KEPT(nock_type, nock_type_dictionary, index, values, false);
 }
 
-nock_type *make_runs(const nock_type *values)
+nock_type *make_runs(const nock_type *ends, const nock_type *values)
 {
-    RETURN_KEPT(nock_type, nock_type_run_end_encoded, required_field("run_ends", SIMPLE(INT64)),
+    RETURN_KEPT(nock_type, nock_type_run_end_encoded, required_field("run_ends", ends),
                 optional_field("values", values));
 }
 

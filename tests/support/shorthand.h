@@ -28,8 +28,8 @@ nock_type *make_fixed_binary(int32_t width);
 nock_type *make_list(nock_type_id id, const nock_field *item);
 nock_type *make_fixed_list(const nock_type *item, int32_t size);
 nock_type *make_map(const nock_type *key, const nock_type *value);
-nock_type *make_dictionary(const nock_type *values);
-nock_type *make_runs(const nock_type *values);
+nock_type *make_dictionary(const nock_type *index, const nock_type *values);
+nock_type *make_runs(const nock_type *ends, const nock_type *values);
 nock_type *make_extension(const char *name, const nock_type *storage, const char *metadata);
 
 /* `fields` ends with NULL. */
