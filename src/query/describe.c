@@ -253,7 +253,6 @@ static nock_status start_result(nock_context *ctx, nock_builder **out, nock_erro
     nock_type *entry = NULL;
     nock_field *item = NULL;
     nock_type *list = NULL;
-    nock_type *record = NULL;
 
     TRY(record_type(ctx, (record_field[]){{"value", string}, {"count", count}}, 2, &entry, err));
     TRY(nock_field_create(ctx, "item", entry, true, NULL, &item, err));
@@ -271,10 +270,8 @@ static nock_status start_result(nock_context *ctx, nock_builder **out, nock_erro
         [BINS] = {"bins", list},
         [COMMONEST] = {"commonest", list},
     };
-    TRY(record_type(ctx, fields, FIELD_COUNT, &record, err));
-    TRY(nock_builder_create(ctx, record, out, err));
+    TRY(record_builder(ctx, fields, FIELD_COUNT, out, err));
 done:
-    nock_type_release(record);
     nock_type_release(list);
     nock_field_release(item);
     nock_type_release(entry);
@@ -303,7 +300,6 @@ nock_status nock_reader_describe(nock_context *ctx, nock_reader *source, nock_ba
     const nock_type *columns = nock_reader_schema(source)->type;
     description job = {ctx};
     nock_builder *records = NULL;
-    nock_array *result = NULL;
     *out = NULL;
 
     CHECK(ALLOCATE(job.columns, columns->field_count));
@@ -314,14 +310,12 @@ nock_status nock_reader_describe(nock_context *ctx, nock_reader *source, nock_ba
     TRY(start_result(ctx, &records, err));
     for (int64_t i = 0; i < columns->field_count; i++)
         TRY(put_summary(&job, records, columns->fields[i], &job.columns[i], err));
-    TRY(nock_builder_finish(records, &result, err));
-    TRY(nock_batch_from_struct(ctx, result, NULL, out, err));
+    TRY(record_finish(ctx, records, NULL, out, err));
 done:
     for (int64_t i = 0; i < columns->field_count; i++)
         clear_summary(&job.columns[i]);
     memory_free(job.columns);
     nock_batch_release(job.batch);
     nock_builder_release(records);
-    nock_array_release(result);
     return status;
 }

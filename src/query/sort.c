@@ -44,11 +44,9 @@ static nock_status list_keys(nock_context *ctx, const plan *steps, nock_array **
     nock_status status = NOCK_OK;
     const nock_type *string = nock_type_simple(NOCK_TYPE_STRING);
     const record_field fields[] = {{"name", string}, {"order", string}, {"null_placement", string}};
-    nock_type *type = NULL;
     nock_builder *keys = NULL;
 
-    TRY(record_type(ctx, fields, COUNT_OF(fields), &type, err));
-    TRY(nock_builder_create(ctx, type, &keys, err));
+    TRY(record_builder(ctx, fields, COUNT_OF(fields), &keys, err));
     for (int64_t i = 0; i < steps->sort_keys.count; i++) {
         const query_sort_key *key = key_at(steps, i);
         TRY(record_put_text(keys, 0, nock_schema_field(steps->unsorted, key->column)->name, err));
@@ -59,7 +57,6 @@ static nock_status list_keys(nock_context *ctx, const plan *steps, nock_array **
     TRY(nock_builder_finish(keys, out, err));
 done:
     nock_builder_release(keys);
-    nock_type_release(type);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* Several inputs as one: the least watermark, and aligned barriers. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/context.h"
 #include "base/vector.h"
 #include "core/type.h"
@@ -274,7 +275,7 @@ static nock_status try_input(nock_inbox *inbox, input *in, channel_event *event,
     if (event->kind != NOCK_EVENT_NONE || is_resting ||
         in->inlet->partial - in->progress >= PROGRESS_BYTES)
         restart_clock(inbox, in);
-    else if (wait_now() >= in->deadline)
+    else if (clock_seconds() >= in->deadline)
         return wait_ran_out("its next event", err);
     return note_event(inbox, in, *event, err);
 }
@@ -300,7 +301,7 @@ static nock_status try_inputs(nock_inbox *inbox, channel_event *event, nock_erro
 /* A sender may have been waiting on the caller, so one absence uses at most half of its time. */
 static void excuse_absence(nock_inbox *inbox)
 {
-    double excess = wait_now() - inbox->left_at - inbox->settings.timeout / 2;
+    double excess = clock_seconds() - inbox->left_at - inbox->settings.timeout / 2;
     for (int64_t i = 0; excess > 0 && i < inbox->inputs.count; i++)
         input_at(inbox, i)->deadline += excess;
 }
@@ -309,7 +310,7 @@ static nock_status next_event(nock_inbox *inbox, int64_t wait_ms, channel_event 
                               nock_error *err)
 {
     nock_context *ctx = memory_context(inbox);
-    double deadline = wait_ms < 0 ? INFINITY : wait_now() + (double)wait_ms / 1000;
+    double deadline = wait_ms < 0 ? INFINITY : clock_seconds() + (double)wait_ms / 1000;
 
     if (inbox->polled) {
         excuse_absence(inbox);
@@ -320,15 +321,15 @@ static nock_status next_event(nock_inbox *inbox, int64_t wait_ms, channel_event 
     }
     for (int64_t rounds = 0; !(*out = due_signal(inbox)).kind; rounds++) {
         CHECK(context_check_cancelled(ctx, err));
-        if (rounds >= MOST_QUIET_SIGNALS && wait_now() >= deadline)
+        if (rounds >= MOST_QUIET_SIGNALS && clock_seconds() >= deadline)
             break;
         CHECK(try_inputs(inbox, out, err));
-        if (out->kind == NOCK_EVENT_BATCH || (!out->kind && wait_now() >= deadline))
+        if (out->kind == NOCK_EVENT_BATCH || (!out->kind && clock_seconds() >= deadline))
             break;
         if (!out->kind)
             CHECK(wait_for_any(ctx, inbox->polled, inbox->inputs.count, deadline, err));
     }
-    inbox->left_at = wait_now();
+    inbox->left_at = clock_seconds();
     return NOCK_OK;
 }
 

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <math.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/context.h"
 #include "base/error.h"
 
@@ -16,22 +16,15 @@ nock_status wait_check_timeout(double timeout, nock_error *err)
     return timeout >= 0 ? NOCK_OK : ERROR(NOCK_ERROR_ARGUMENT, "timeout must be 0 or more seconds");
 }
 
-double wait_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 double wait_deadline(double timeout)
 {
-    return timeout > 0 ? wait_now() + timeout : INFINITY;
+    return timeout > 0 ? clock_seconds() + timeout : INFINITY;
 }
 
 nock_status wait_for_any(nock_context *ctx, struct pollfd *descriptors, int64_t count,
                          double deadline, nock_error *err)
 {
-    double left = fmax(0, ceil((deadline - wait_now()) * 1000));
+    double left = fmax(0, ceil((deadline - clock_seconds()) * 1000));
     if (poll(descriptors, (nfds_t)count, (int)fmin(left, LONGEST_SLEEP_MS)) < 0 && errno != EINTR)
         return error_from_errno(err, errno, "cannot wait");
     return context_check_cancelled(ctx, err);
@@ -48,7 +41,7 @@ nock_status wait_for(nock_context *ctx, int descriptor, short events, double dea
 {
     struct pollfd wanted = {descriptor, events};
     while (!wanted.revents) {
-        if (wait_now() >= deadline)
+        if (clock_seconds() >= deadline)
             return wait_ran_out(what, err);
         CHECK(wait_for_any(ctx, &wanted, 1, deadline, err));
     }

@@ -14,10 +14,7 @@
 
 NOCK_MUST_CHECK nock_status wait_check_timeout(double timeout, nock_error *err);
 
-/* Seconds on a steady clock. */
-double wait_now(void);
-
-/* The time at which a wait of `timeout` seconds from now runs out; never, for 0. */
+/* The clock_seconds at which a wait of `timeout` seconds from now runs out; never, for 0. */
 double wait_deadline(double timeout);
 
 /* Returns when a descriptor is ready, at the deadline, or sooner. */

@@ -100,7 +100,6 @@ static nock_status position_row(const source *self, nock_batch **out, nock_error
     nock_status status = NOCK_OK;
     const progress *now = &self->now;
     nock_builder *row = NULL;
-    nock_array *array = NULL;
 
     TRY(nock_builder_create(self->ctx, nock_state_schema(self->position)->type, &row, err));
     status = nock_builder_append_bytes(nock_builder_child(row, POSITION_FILE), now->name,
@@ -113,10 +112,8 @@ static nock_status position_row(const source *self, nock_batch **out, nock_error
     TRY(nock_builder_append_bool(nock_builder_child(row, POSITION_FINISHED), now->is_finished,
                                  err));
     TRY(nock_builder_append_nested(row, err));
-    TRY(nock_builder_finish(row, &array, err));
-    TRY(nock_batch_from_struct(self->ctx, array, NULL, out, err));
+    TRY(record_finish(self->ctx, row, NULL, out, err));
 done:
-    nock_array_release(array);
     nock_builder_release(row);
     return status;
 }
