@@ -1,6 +1,6 @@
 """200 batches of 1 MiB from one thread to another: as columns, through two codecs that take a
 record at a time (tagged varints, and a copy of the struct), and as bare bytes with no frames,
-checksums or validation."""
+checksums or validation. Over a Unix socket the first three go through the channel's shared ring."""
 
 import ctypes
 import socket

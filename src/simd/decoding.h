@@ -103,6 +103,9 @@ typedef struct simd_decoding {
     /* The CRC-32 of gzip. `crc` is that of the bytes before these, or 0. */
     uint32_t (*crc32)(uint32_t crc, const uint8_t *bytes, int64_t size);
 
+    /* Copies the bytes in the same pass. If they change meanwhile, it is the CRC of the copy. */
+    uint32_t (*copy_crc32)(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
+
     /* Whether Snappy's elements, which follow its declared length, are sound and fill just `out`.
      */
     bool (*expand_snappy)(const uint8_t *bytes, int64_t size, uint8_t *out, int64_t out_size);
@@ -137,6 +140,9 @@ uint32_t simd_scalar_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_avx2_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_avx512_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_neon_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
+uint32_t simd_scalar_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
+uint32_t simd_avx2_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
+uint32_t simd_avx512_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
 bool simd_scalar_snappy(const uint8_t *bytes, int64_t size, uint8_t *out, int64_t out_size);
 bool simd_avx512_snappy(const uint8_t *bytes, int64_t size, uint8_t *out, int64_t out_size);
 

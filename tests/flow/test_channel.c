@@ -12,6 +12,7 @@
 
 #include "core/datum.h"
 #include "flow/channel/frame.h"
+#include "flow/channel/ring.h"
 #include "flow/channel/socket.h"
 #include "support/events.h"
 #include "support/generator.h"
@@ -136,6 +137,31 @@ TEST(a_batch_larger_than_the_window_passes)
     nock_array *large = keep(generate_array((column_spec){SIMPLE(STRING), 60000, 1}));
     for (transport kind = IN_PROCESS; kind < TRANSPORTS; kind++)
         check_passes(CHUNKS(slice_of(large, 5, 3), large, slice_of(large, 1, 9000)), kind, 3, NULL);
+}
+
+TEST(batches_keep_their_values_while_the_ring_goes_round)
+{
+    enum { BATCHES = 40 };
+    nock_array *large = keep(generate_array((column_spec){SIMPLE(STRING), 30000, 1}));
+    nock_chunked *column = CHUNKS(large, slice_of(large, 7, 20001));
+    nock_inbox *inbox = keep(inbox_of(NULL));
+    sending job = {sender_to(inbox, DESCRIPTOR, schema_from("c: string"), NULL), column,
+                   BATCHES / 2};
+    nock_batch *batches[BATCHES + 1];
+    nock_event event;
+    pthread_t thread;
+    int64_t bytes = 0;
+
+    assert_int_equal(pthread_create(&thread, NULL, send_chunks, &job), 0);
+    for (int i = 0; i <= BATCHES; i++)
+        OK(next_batch(inbox, &event, &batches[i]));
+    pthread_join(thread, NULL);
+    for (int i = 0; i < BATCHES; i++) {
+        bytes += nock_datum_byte_size(&batches[i]->datum);
+        ASSERT_SAME_VALUES(&batches[i]->columns[0]->datum, &column->chunks[i % 2]->datum);
+        nock_batch_release(batches[i]);
+    }
+    assert_true(bytes / RING_BYTES >= 2);
 }
 
 TEST(a_sender_waits_for_credit)
@@ -403,9 +429,9 @@ static nock_status to_socket(void *descriptor, const void *bytes, int64_t size, 
 {
     static uint32_t sequence;
     frame_kind kind = sequence == 0 ? FRAME_HELLO : bytes ? FRAME_DATA : FRAME_UNIT;
-    frame_header header = frame_make(&sequence, kind, size, bytes);
+    frame_header header = frame_make(&sequence, kind, size, frame_crc(0, bytes, size));
     struct iovec parts[] = {{&header, sizeof header}, {(void *)bytes, (size_t)size}};
-    return socket_send(NULL, *(int *)descriptor, parts, 2, INFINITY, err);
+    return socket_send(NULL, *(int *)descriptor, parts, 2, -1, INFINITY, err);
 }
 
 TEST(deltas_cannot_grow_a_dictionary_without_end)
@@ -457,6 +483,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_passes),
         cmocka_unit_test(a_batch_larger_than_the_window_passes),
+        cmocka_unit_test(batches_keep_their_values_while_the_ring_goes_round),
         cmocka_unit_test(a_sender_waits_for_credit),
         cmocka_unit_test(a_cut_is_never_a_clean_end),
         cmocka_unit_test(the_watermark_is_the_least_of_those_that_are_not_idle),

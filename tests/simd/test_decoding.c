@@ -246,6 +246,25 @@ TEST(long_checksums_agree_at_every_level)
     }
 }
 
+TEST(a_copy_with_a_checksum_suits_any_alignment)
+{
+    uint8_t bytes[1000];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)random_next(&seed);
+    for (int64_t size = 0; size < COUNT_OF(bytes); size++) {
+        uint8_t expected[sizeof bytes + 128] = {0};
+        int64_t start = random_below(&seed, 64);
+        memcpy(expected + start, bytes + 1, size);
+        FOR_EACH_DECODING (routines) {
+            uint8_t found[sizeof expected] = {0};
+            assert_int_equal(routines->copy_crc32(5, found + start, bytes + 1, size),
+                             simd_scalar_crc32(5, bytes + 1, size));
+            assert_memory_equal(found, expected, sizeof found);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -261,6 +280,7 @@ int main(void)
         cmocka_unit_test(a_rank_counts_the_items_before_its_start),
         cmocka_unit_test(the_checksum_is_that_of_gzip),
         cmocka_unit_test(long_checksums_agree_at_every_level),
+        cmocka_unit_test(a_copy_with_a_checksum_suits_any_alignment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,11 +17,10 @@ static uint32_t header_crc(const frame_header *header)
     return frame_crc(0, header, offsetof(frame_header, header_crc));
 }
 
-frame_header frame_make(uint32_t *sequence, frame_kind kind, int64_t value, const void *payload)
+frame_header frame_make(uint32_t *sequence, frame_kind kind, int64_t value, uint32_t payload_crc)
 {
-    frame_header header = {
-        {magic[0], magic[1]}, FRAME_VERSION, (uint8_t)kind, (*sequence)++, value};
-    header.payload_crc = payload ? frame_crc(0, payload, value) : 0;
+    frame_header header = {{magic[0], magic[1]}, FRAME_VERSION, (uint8_t)kind,
+                           (*sequence)++,        value,         payload_crc};
     header.header_crc = header_crc(&header);
     return header;
 }

@@ -14,8 +14,10 @@ typedef enum frame_kind {
     FRAME_WATERMARK = 4,
     FRAME_BARRIER = 5,
     FRAME_IDLE = 6,
-    FRAME_CLOSE = 7, /* the data so far ends the stream; the receiver answers with the same */
-    FRAME_CREDIT = 8 /* from the receiver */
+    FRAME_CLOSE = 7,  /* the data so far ends the stream; the receiver answers with the same */
+    FRAME_CREDIT = 8, /* from the receiver */
+    FRAME_SHARED = 9, /* as FRAME_DATA, with the payload in the ring */
+    FRAME_FREED = 10  /* from the receiver: so many more bytes of the ring may be written again */
 } frame_kind;
 
 typedef struct frame_header {
@@ -28,8 +30,8 @@ typedef struct frame_header {
     uint32_t header_crc;
 } frame_header;
 
-/* `payload` is NULL for a frame that has none. Each of these advances `*sequence`. */
-frame_header frame_make(uint32_t *sequence, frame_kind kind, int64_t value, const void *payload);
+/* Each of these advances `*sequence`. */
+frame_header frame_make(uint32_t *sequence, frame_kind kind, int64_t value, uint32_t payload_crc);
 NOCK_MUST_CHECK nock_status frame_check(const frame_header *header, uint32_t *sequence,
                                         nock_error *err);
 

@@ -202,14 +202,35 @@ static nock_status failed(int code, nock_error *err)
                                    : "cannot use the connection");
 }
 
+typedef union enclosure {
+    struct cmsghdr header;
+    char room[CMSG_SPACE(sizeof(int))];
+} enclosure;
+
+/* The length leaves out the padding, where a second descriptor would fit. */
+static void enclose(struct msghdr *message, enclosure *control, int descriptor)
+{
+    *control = (enclosure){.room = {0}};
+    control->header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(&control->header), &descriptor, sizeof descriptor);
+    message->msg_control = control;
+    message->msg_controllen = control->header.cmsg_len;
+}
+
 nock_status socket_send(nock_context *ctx, int descriptor, struct iovec *parts, int count,
-                        double deadline, nock_error *err)
+                        int enclosed, double deadline, nock_error *err)
 {
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = (size_t)count};
+    enclosure control;
 
+    if (enclosed >= 0)
+        enclose(&message, &control, enclosed);
     while (message.msg_iovlen > 0) {
         ssize_t sent = sendmsg(descriptor, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (sent < 0 && errno != EAGAIN && errno != EINTR)
+        bool enclosed_one = message.msg_controllen > 0;
+        message.msg_controllen = 0;
+        if (sent < 0 && errno != EAGAIN && errno != EINTR && !enclosed_one)
             return failed(errno, err);
         if (sent < 0) {
             CHECK(wait_for(ctx, descriptor, POLLOUT, deadline, "the peer to read", err));
@@ -227,11 +248,17 @@ nock_status socket_send(nock_context *ctx, int descriptor, struct iovec *parts, 
 }
 
 nock_status socket_receive(int descriptor, struct iovec *parts, int count, int64_t *size,
-                           nock_error *err)
+                           int *enclosed, nock_error *err)
 {
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = (size_t)count};
-    ssize_t received = recvmsg(descriptor, &message, MSG_DONTWAIT);
+    enclosure control;
 
+    if (enclosed)
+        enclose(&message, &control, -1);
+    ssize_t received = recvmsg(descriptor, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    if (enclosed && control.header.cmsg_level == SOL_SOCKET &&
+        control.header.cmsg_type == SCM_RIGHTS)
+        memcpy(enclosed, CMSG_DATA(&control.header), sizeof *enclosed);
     *size = received > 0 ? received : 0;
     if (received > 0 || (received < 0 && (errno == EAGAIN || errno == EINTR)))
         return NOCK_OK;

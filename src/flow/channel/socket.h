@@ -22,12 +22,14 @@ NOCK_MUST_CHECK nock_status socket_accept(nock_context *ctx, const listener *sel
 NOCK_MUST_CHECK nock_status socket_connect(nock_context *ctx, const char *address, double deadline,
                                            int *out, nock_error *err);
 
-/* Sends all of `parts`, and changes them. */
+/* Sends all of `parts`, and changes them. Unless it is -1, the descriptor `enclosed` goes with them
+ * if it can. */
 NOCK_MUST_CHECK nock_status socket_send(nock_context *ctx, int descriptor, struct iovec *parts,
-                                        int count, double deadline, nock_error *err);
+                                        int count, int enclosed, double deadline, nock_error *err);
 
-/* Takes what has arrived, which may be nothing. The peer's closing is an error. */
+/* Takes what has arrived, which may be nothing. The peer's closing is an error. Start `*enclosed`
+ * as -1: it becomes the descriptor that came with the bytes, if any. For NULL, that is dropped. */
 NOCK_MUST_CHECK nock_status socket_receive(int descriptor, struct iovec *parts, int count,
-                                           int64_t *size, nock_error *err);
+                                           int64_t *size, int *enclosed, nock_error *err);
 
 #endif

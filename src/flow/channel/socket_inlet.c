@@ -7,10 +7,12 @@
 #include "base/context.h"
 #include "flow/channel/frame.h"
 #include "flow/channel/inlet.h"
+#include "flow/channel/ring.h"
 #include "flow/channel/socket.h"
 #include "flow/channel/wait.h"
 #include "flow/token.h"
 #include "ipc/feed.h"
+#include "simd/decoding.h"
 
 /* What a unit may take before its bytes have arrived, unless the last one was larger. */
 #define FIRST_TRUST (256 << 10)
@@ -35,6 +37,7 @@ typedef struct socket_inlet {
     frame_header frame; /* whose payload is coming */
     int64_t payload_left;
     uint32_t crc;
+    ring ring;
 
     nock_buffer *unit; /* the payloads since the last whole unit */
     int64_t unit_size;
@@ -46,19 +49,20 @@ typedef struct socket_inlet {
     uint32_t received;
 } socket_inlet;
 
-static nock_status answer(socket_inlet *self, frame_kind kind, int64_t value, nock_error *err)
+static nock_status answer(socket_inlet *self, frame_kind kind, int64_t value, int enclosed,
+                          nock_error *err)
 {
-    frame_header header = frame_make(&self->sent, kind, value, NULL);
+    frame_header header = frame_make(&self->sent, kind, value, 0);
     return socket_send(self->ctx, self->base.descriptor, &(struct iovec){&header, sizeof header}, 1,
-                       wait_deadline(self->settings->timeout), err);
+                       enclosed, wait_deadline(self->settings->timeout), err);
 }
 
-static nock_status give_credit(socket_inlet *self, nock_error *err)
+static nock_status give_credit(socket_inlet *self, int enclosed, nock_error *err)
 {
     int64_t bytes = self->owed;
     self->credit += bytes;
     self->owed = 0;
-    return answer(self, FRAME_CREDIT, bytes, err);
+    return answer(self, FRAME_CREDIT, bytes, enclosed, err);
 }
 
 static nock_status begin_payload(socket_inlet *self, int64_t limit, const char *limit_name,
@@ -85,6 +89,46 @@ static nock_status end_payload(socket_inlet *self, nock_error *err)
     self->unit_size = 0;
     self->stage = BEFORE_SCHEMA;
     return NOCK_OK;
+}
+
+/* Gives how much of the payload's rest now fits. Memory grows with the bytes that have come, not
+ * with what the header declares. Batches are mostly alike, so room for a little more than the last
+ * one saves moving this one. */
+static nock_status make_room(socket_inlet *self, int64_t *room, nock_error *err)
+{
+    if (!self->unit || self->unit_size == self->unit->size) {
+        int64_t usual = self->last_unit_size + self->last_unit_size / 16;
+        int64_t first = max_int64(usual, min_int64(self->payload_left, FIRST_TRUST));
+        CHECK(buffer_resize(self->ctx, &self->unit, max_int64(first, 2 * self->unit_size), err));
+    }
+    *room = min_int64(self->payload_left, self->unit->size - self->unit_size);
+    return NOCK_OK;
+}
+
+static nock_status note_payload(socket_inlet *self, int64_t size, uint32_t crc, nock_error *err)
+{
+    self->crc = crc;
+    self->unit_size += size;
+    self->payload_left -= size;
+    return self->payload_left == 0 ? end_payload(self, err) : NOCK_OK;
+}
+
+/* The sender can still write to the ring, so only the copy is checked and used. */
+static nock_status take_shared(socket_inlet *self, nock_error *err)
+{
+    const uint8_t *from = ring_advance(&self->ring, self->payload_left);
+
+    self->base.partial += self->payload_left;
+    for (int64_t room = 0; self->payload_left > 0; from += room) {
+        CHECK(make_room(self, &room, err));
+        uint8_t *to = self->unit->data + self->unit_size;
+        CHECK(note_payload(self, room, decoding()->copy_crc32(self->crc, to, from, room), err));
+    }
+    int64_t freed = self->ring.busy;
+    if (freed < RING_BYTES / 2)
+        return NOCK_OK;
+    self->ring.busy = 0;
+    return answer(self, FRAME_FREED, freed, -1, err);
 }
 
 static nock_status decode_unit(socket_inlet *self, nock_batch **out, nock_error *err)
@@ -136,13 +180,13 @@ static nock_status end_unit(socket_inlet *self, channel_event *out, nock_error *
     out->kind = closes ? NOCK_EVENT_END : NOCK_EVENT_BATCH;
     if (closes) {
         /* All has arrived, whether or not the sender still listens. */
-        (void)answer(self, FRAME_CLOSE, 0, NULL);
+        (void)answer(self, FRAME_CLOSE, 0, -1, NULL);
         return NOCK_OK;
     }
     CHECK(check_decoded_size(self, out->batch, err));
     self->credit -= size;
     self->owed += size;
-    return self->owed >= self->settings->window_bytes / CREDIT_SHARE ? give_credit(self, err)
+    return self->owed >= self->settings->window_bytes / CREDIT_SHARE ? give_credit(self, -1, err)
                                                                      : NOCK_OK;
 }
 
@@ -178,6 +222,11 @@ static nock_status take_header(socket_inlet *self, channel_event *out, nock_erro
             return begin_payload(self, size_add(limits->max_metadata_bytes, MESSAGE_OVERHEAD),
                                  "max_metadata_bytes", err);
         return begin_payload(self, limits->max_frame_bytes, "max_frame_bytes", err);
+    case FRAME_SHARED:
+        if (!self->ring.bytes || header->value <= 0 || header->value > RING_BYTES - self->ring.next)
+            break;
+        CHECK(begin_payload(self, limits->max_frame_bytes, "max_frame_bytes", err));
+        return take_shared(self, err);
     case FRAME_UNIT:
     case FRAME_CLOSE:
         return end_unit(self, out, err);
@@ -188,20 +237,10 @@ static nock_status take_header(socket_inlet *self, channel_event *out, nock_erro
     case FRAME_IDLE:
         return take_signal(self, NOCK_EVENT_IDLE, out, err);
     case FRAME_CREDIT:
+    case FRAME_FREED:
         break;
     }
     return frame_unexpected(header, err);
-}
-
-/* Memory grows with the bytes that have come, not with what the header declares. Batches are mostly
- * alike, so room for a little more than the last one saves moving this one. */
-static nock_status make_room(socket_inlet *self, nock_error *err)
-{
-    if (self->unit && self->unit_size < self->unit->size)
-        return NOCK_OK;
-    int64_t usual = self->last_unit_size + self->last_unit_size / 16;
-    int64_t first = max_int64(usual, min_int64(self->payload_left, FIRST_TRUST));
-    return buffer_resize(self->ctx, &self->unit, max_int64(first, 2 * self->unit_size), err);
 }
 
 /* One read, of the rest of a payload and then of the next header. */
@@ -213,22 +252,18 @@ static nock_status read_some(socket_inlet *self, int64_t *size, nock_error *err)
     int64_t wanted = 0;
 
     if (self->payload_left > 0) {
-        CHECK(make_room(self, err));
-        wanted = min_int64(self->payload_left, self->unit->size - self->unit_size);
+        CHECK(make_room(self, &wanted, err));
         parts[0] = (struct iovec){self->unit->data + self->unit_size, (size_t)wanted};
     }
     CHECK(socket_receive(self->base.descriptor, parts, wanted < self->payload_left ? 1 : 2, size,
-                         err));
+                         NULL, err));
 
     int64_t payload = min_int64(*size, wanted);
     self->header_size += *size - payload;
     self->base.partial += *size;
     if (payload == 0)
         return NOCK_OK;
-    self->crc = frame_crc(self->crc, parts[0].iov_base, payload);
-    self->unit_size += payload;
-    self->payload_left -= payload;
-    return self->payload_left == 0 ? end_payload(self, err) : NOCK_OK;
+    return note_payload(self, payload, frame_crc(self->crc, parts[0].iov_base, payload), err);
 }
 
 /* It also stops after the schema. */
@@ -254,6 +289,7 @@ static void release_inlet(inlet *base)
 {
     socket_inlet *self = (socket_inlet *)base;
     close(base->descriptor);
+    ring_clear(&self->ring);
     ipc_feed_clear(&self->feed);
     nock_buffer_release(self->unit);
     memory_free(self);
@@ -271,6 +307,17 @@ static nock_status await_schema(socket_inlet *self, nock_error *err)
     return NOCK_OK;
 }
 
+static nock_status welcome(socket_inlet *self, nock_error *err)
+{
+    int offered = ring_create(&self->ring, self->base.descriptor);
+
+    self->owed = self->settings->window_bytes;
+    nock_status status = give_credit(self, offered, err);
+    if (offered >= 0)
+        close(offered);
+    return status;
+}
+
 nock_status socket_inlet_add(nock_inbox *inbox, int descriptor, nock_error *err)
 {
     nock_status status = NOCK_OK;
@@ -285,8 +332,7 @@ nock_status socket_inlet_add(nock_inbox *inbox, int descriptor, nock_error *err)
     TRY(await_schema(self, err));
     if (nock_inbox_schema(inbox))
         TRY(schema_expect(self->feed.source.decoder.schema, nock_inbox_schema(inbox), err));
-    self->owed = self->settings->window_bytes;
-    TRY(give_credit(self, err));
+    TRY(welcome(self, err));
     return inbox_add(inbox, &self->base, self->feed.source.decoder.schema, err);
 done:
     release_inlet(&self->base);

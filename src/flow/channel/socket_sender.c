@@ -1,5 +1,5 @@
-/* The sending end of a channel over a socket. Each write of the IPC writer becomes a frame, so the
- * arrays go to the socket from where they are. */
+/* The sending end of a channel over a socket. The IPC writer writes straight to frames, so the
+ * arrays go to the socket, or the ring, from where they are. */
 #include <string.h>
 #include <unistd.h>
 
@@ -8,12 +8,17 @@
 
 #include "base/vector.h"
 #include "flow/channel/frame.h"
+#include "flow/channel/ring.h"
 #include "flow/channel/socket.h"
 #include "flow/channel/wait.h"
 #include "io/descriptor.h"
+#include "simd/decoding.h"
 
 /* Smaller frames are copied, and leave together with the next. */
 #define DIRECT_PAYLOAD (32 << 10)
+
+/* The receiver empties one piece of the ring while the next is filled. */
+#define SHARED_PIECE (RING_BYTES / 4)
 
 typedef struct sender {
     nock_context *ctx; /* borrowed */
@@ -25,6 +30,9 @@ typedef struct sender {
     int descriptor;
     nock_writer *writer;
     vector held; /* bytes */
+    ring ring;
+    int64_t shared; /* bytes in the ring that no frame has yet named */
+    uint32_t shared_crc;
     double deadline;
     int64_t credit;
     uint32_t sent;
@@ -43,46 +51,96 @@ static nock_status send_held(sender *self, const void *payload, int64_t size, no
     struct iovec parts[] = {{self->held.items, (size_t)self->held.count},
                             {(void *)payload, (size_t)size}};
     self->held.count = 0;
-    return socket_send(self->ctx, self->descriptor, parts, 2, self->deadline, err);
+    return socket_send(self->ctx, self->descriptor, parts, 2, -1, self->deadline, err);
+}
+
+static nock_status hold_header(sender *self, frame_kind kind, int64_t value, uint32_t crc,
+                               nock_error *err)
+{
+    frame_header header = frame_make(&self->sent, kind, value, crc);
+    return vector_append(self->ctx, &self->held, &header, sizeof header, 1, err);
+}
+
+static nock_status hold_shared(sender *self, nock_error *err)
+{
+    if (self->shared > 0)
+        CHECK(hold_header(self, FRAME_SHARED, self->shared, self->shared_crc, err));
+    self->shared = 0;
+    self->shared_crc = 0;
+    return NOCK_OK;
 }
 
 static nock_status put_frame(sender *self, frame_kind kind, int64_t value, const void *payload,
                              nock_error *err)
 {
-    frame_header header = frame_make(&self->sent, kind, value, payload);
-    CHECK(vector_append(self->ctx, &self->held, &header, sizeof header, 1, err));
+    CHECK(hold_shared(self, err));
+    CHECK(hold_header(self, kind, value, payload ? frame_crc(0, payload, value) : 0, err));
     if (payload && value < DIRECT_PAYLOAD && self->held.count < DIRECT_PAYLOAD)
         return vector_append(self->ctx, &self->held, payload, value, 1, err);
     return send_held(self, payload, payload ? value : 0, err);
 }
 
+/* A ring can come with the receiver's first byte. */
+static nock_status receive_header(sender *self, const char *what, frame_header *out,
+                                  nock_error *err)
+{
+    for (int64_t filled = 0, size; filled < (int64_t)sizeof *out; filled += size) {
+        struct iovec rest = {(char *)out + filled, sizeof *out - (size_t)filled};
+        bool is_first = self->received == 0 && filled == 0;
+        int offered = -1;
+
+        CHECK(wait_for(self->ctx, self->descriptor, POLLIN, self->deadline, what, err));
+        CHECK(socket_receive(self->descriptor, &rest, 1, &size, is_first ? &offered : NULL, err));
+        if (offered >= 0)
+            ring_adopt(&self->ring, offered);
+    }
+    return frame_check(out, &self->received, err);
+}
+
+/* Waits for one frame of the receiver. A close may come only if `is_closed` is not NULL. */
+static nock_status take_answer(sender *self, const char *what, bool *is_closed, nock_error *err)
+{
+    frame_header header;
+
+    CHECK(receive_header(self, what, &header, err));
+    if (header.kind == FRAME_CREDIT && header.value > 0)
+        self->credit = size_add(self->credit, header.value);
+    else if (header.kind == FRAME_FREED && header.value > 0 && header.value <= self->ring.busy)
+        self->ring.busy -= header.value;
+    else if (header.kind == FRAME_CLOSE && is_closed)
+        *is_closed = true;
+    else
+        return frame_unexpected(&header, err);
+    return NOCK_OK;
+}
+
+static nock_status put_shared(sender *self, const uint8_t *bytes, int64_t size, nock_error *err)
+{
+    for (int64_t part; size > 0; bytes += part, size -= part) {
+        part = min_int64(size, SHARED_PIECE - self->ring.next % SHARED_PIECE);
+        while (part > RING_BYTES - self->ring.busy)
+            CHECK(take_answer(self, "the peer to read", NULL, err));
+        uint8_t *to = ring_advance(&self->ring, part);
+        self->shared_crc = decoding()->copy_crc32(self->shared_crc, to, bytes, part);
+        self->shared += part;
+        if (self->ring.next % SHARED_PIECE == 0) {
+            CHECK(hold_shared(self, err));
+            CHECK(send_held(self, NULL, 0, err));
+        }
+    }
+    return NOCK_OK;
+}
+
+/* A channel whose batches are all small never pays for the ring's pages. */
 static nock_status put_data(void *state, const void *bytes, int64_t size, nock_error *err)
 {
     sender *self = state;
+
     self->credit -= size;
-    return put_frame(self, FRAME_DATA, size, bytes, err);
-}
-
-/* Takes credit until there is some, or with `until_close` until the receiver closes. */
-static nock_status await_answer(sender *self, bool until_close, nock_error *err)
-{
-    const char *what = until_close ? "the receiver to take the end" : "credit";
-
-    while (until_close || self->credit <= 0) {
-        frame_header header;
-        for (int64_t filled = 0, size; filled < (int64_t)sizeof header; filled += size) {
-            struct iovec rest = {(char *)&header + filled, sizeof header - (size_t)filled};
-            CHECK(wait_for(self->ctx, self->descriptor, POLLIN, self->deadline, what, err));
-            CHECK(socket_receive(self->descriptor, &rest, 1, &size, err));
-        }
-        CHECK(frame_check(&header, &self->received, err));
-        if (until_close && header.kind == FRAME_CLOSE)
-            break;
-        if (header.kind != FRAME_CREDIT || header.value <= 0)
-            return frame_unexpected(&header, err);
-        self->credit = size_add(self->credit, header.value);
-    }
-    return NOCK_OK;
+    if (self->held.count + size >= DIRECT_PAYLOAD)
+        ring_back(&self->ring);
+    return self->ring.is_backed ? put_shared(self, bytes, size, err)
+                                : put_frame(self, FRAME_DATA, size, bytes, err);
 }
 
 /* The output has already put the name before the errors of its writes. */
@@ -102,7 +160,8 @@ static nock_status send_batch(void *state, nock_operator *op, const nock_batch *
     (void)op;
 
     self->deadline = wait_deadline(self->timeout);
-    CHECK(named(self, await_answer(self, false, err), err));
+    while (self->credit <= 0)
+        CHECK(named(self, take_answer(self, "credit", NULL, err), err));
     CHECK(nock_writer_write(self->writer, batch, err));
     return named(self, put_frame(self, FRAME_UNIT, 0, NULL, err), err);
 }
@@ -121,7 +180,9 @@ static nock_status send_signal(void *state, nock_operator *op, nock_event event,
     if (event == NOCK_EVENT_END)
         CHECK(nock_writer_finish(self->writer, err));
     CHECK(named(self, put_frame(self, kinds[event], value, NULL, err), err));
-    return event == NOCK_EVENT_END ? named(self, await_answer(self, true, err), err) : NOCK_OK;
+    for (bool is_closed = false; event == NOCK_EVENT_END && !is_closed;)
+        CHECK(named(self, take_answer(self, "the receiver to take the end", &is_closed, err), err));
+    return NOCK_OK;
 }
 
 static void release_sender(void *state)
@@ -132,6 +193,7 @@ static void release_sender(void *state)
     nock_writer_release(self->writer);
     if (self->descriptor >= 0)
         close(self->descriptor);
+    ring_clear(&self->ring);
     vector_clear(&self->held);
     memory_free(self->name);
     memory_free(self);

@@ -19,4 +19,5 @@ ALWAYS_INLINE vec bits_at(vec packed, vec positions)
 #include "simd/shared/decoding_template.h"
 
 const simd_decoding simd_avx2_decoding = {DECODING_ROUTINES, .crc32 = simd_avx2_crc32,
+                                          .copy_crc32 = simd_avx2_copy_crc32,
                                           .expand_snappy = simd_scalar_snappy};

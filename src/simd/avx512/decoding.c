@@ -109,4 +109,5 @@ ALWAYS_INLINE bool spread_word(int64_t width, const uint8_t *values, uint64_t wo
 #include "simd/shared/decoding_template.h"
 
 const simd_decoding simd_avx512_decoding = {DECODING_ROUTINES, .crc32 = simd_avx512_crc32,
+                                            .copy_crc32 = simd_avx512_copy_crc32,
                                             .expand_snappy = simd_avx512_snappy};

@@ -55,7 +55,13 @@ static uint32_t crc32(uint32_t crc, const uint8_t *bytes, int64_t size)
                                              : simd_scalar_crc32(crc, bytes, size);
 }
 
+static uint32_t copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size)
+{
+    return crc32(crc, memcpy(out, bytes, size), size);
+}
+
 #include "simd/shared/decoding_template.h"
 
 const simd_decoding simd_neon_decoding = {DECODING_ROUTINES, .crc32 = crc32,
+                                          .copy_crc32 = copy_crc32,
                                           .expand_snappy = simd_scalar_snappy};

@@ -38,3 +38,8 @@ uint32_t simd_scalar_crc32(uint32_t crc, const uint8_t *bytes, int64_t size)
         crc = (crc >> 8) ^ tables[0][(uint8_t)(crc ^ *bytes++)];
     return ~crc;
 }
+
+uint32_t simd_scalar_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size)
+{
+    return simd_scalar_crc32(crc, memcpy(out, bytes, size), size);
+}

@@ -24,4 +24,5 @@ static void write_through(uint8_t *out, const uint8_t *bytes, int64_t size)
 #include "simd/shared/decoding_template.h"
 
 const simd_decoding simd_scalar_decoding = {DECODING_ROUTINES, .crc32 = simd_scalar_crc32,
+                                            .copy_crc32 = simd_scalar_copy_crc32,
                                             .expand_snappy = simd_scalar_snappy};
