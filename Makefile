@@ -3,6 +3,7 @@
 PYTHON_BIN := $(CURDIR)/.venv/bin
 PANDAS_PYTHON := $(CURDIR)/.venv-pandas/bin/python # has no pyarrow
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
+SECONDS := 300
 WITH_PYTHON := -DNOCK_BUILD_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON_BIN)/python
 C_FILES = $(shell find include src cli examples python tests bench -name '*.[ch]' -o -name '*.cc')
 NEON_FILES = $(wildcard src/simd/neon/*.c)
@@ -21,7 +22,8 @@ TIDY_FLAGS := -Qunused-arguments -fno-caret-diagnostics -Xclang -analyzer-config
 # $(call build,PRESET,CMAKE_ARGUMENTS)
 build = cmake --preset $(1) --log-level=WARNING $(2) >/dev/null && cmake --build --preset $(1)
 
-.PHONY: all demo wheel docs exports test test-full test-builds test-threads test-neon test-debian lint format bench clean
+.PHONY: all demo wheel docs exports test test-full test-builds test-threads test-neon test-debian
+.PHONY: test-fuzz fuzz lint format bench clean
 .NOTPARALLEL:
 
 all: ## The library and the command line, in build/release
@@ -85,13 +87,21 @@ test-neon: ## The tests of the SIMD routines, built for 64-bit Arm and run under
 test-debian: ## `make demo` and `make test` in a new, minimal Debian root; needs root
 	scripts/check_bare_debian.sh
 
+fuzz: ## Fuzzes each parser, or those in TARGETS, for SECONDS. It is also the build by Clang
+	@scripts/setup.sh fuzz
+	$(call build,fuzz,$(WITH_PYTHON))
+	@scripts/fuzz.sh $(SECONDS) $(TARGETS)
+
+test-fuzz: ## The same for a fixed seed and number of inputs
+	@$(MAKE) --no-print-directory fuzz SECONDS=short
+
 lint: ## clang-format, clang-tidy, ruff and mypy
 	@scripts/setup.sh lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON_BIN)/ruff format --check --quiet
 	$(PYTHON_BIN)/ruff check --quiet
 	$(PYTHON_BIN)/mypy
-	cmake --preset release -B build/lint $(WITH_PYTHON) -DNOCK_BUILD_TESTS=ON -DNOCK_BUILD_BENCH=ON >/dev/null
+	cmake --preset release -B build/lint $(WITH_PYTHON) -DNOCK_BUILD_TESTS=ON -DNOCK_BUILD_FUZZ=ON -DNOCK_BUILD_BENCH=ON >/dev/null
 	@echo clang-tidy; printf '%s\n' $(filter-out $(NEON_FILES),$(filter %.c %.cc,$(C_FILES))) | \
 		xargs -P $(JOBS) -n 1 clang-tidy -p build/lint --quiet $(addprefix --extra-arg=,$(TIDY_FLAGS))
 	clang-tidy --quiet $(NEON_FILES) -- --target=aarch64-linux-gnu -march=armv8-a+crc -std=gnu11 \

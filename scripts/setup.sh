@@ -2,6 +2,7 @@
 # Gets this machine ready for one of: build, python, test, lint. Each includes those before it.
 # neon, which lint includes too, is what it takes to build for 64-bit Arm and run the result.
 # wheel is python with the tools that make a wheel, and debian is build with debootstrap.
+# fuzz is python with Clang and libFuzzer.
 # On Debian and its relatives it installs what is missing; elsewhere it lists that and stops.
 set -eu
 cd "$(dirname "$0")/.."
@@ -18,6 +19,11 @@ need() {
 
 has_header() {
     echo "#include <$1>" | "${CC:-cc}" -E -x c -
+}
+
+has_libfuzzer() {
+    echo "int LLVMFuzzerTestOneInput(void) { return 0; }" |
+        clang -fsanitize=fuzzer,address -o /dev/null -x c -
 }
 
 need "gcc libc6-dev" has_header stdio.h
@@ -51,6 +57,11 @@ if [ "$goal" = test ] || [ "$goal" = lint ]; then
     need git git --version
     need openssl openssl version
     need ca-certificates test -e /etc/ssl/certs/ca-certificates.crt -o ! -e /etc/debian_version
+fi
+if [ "$goal" = fuzz ]; then
+    need libcmocka-dev pkg-config --exists cmocka
+    need "clang libclang-rt-dev g++" has_libfuzzer
+    need llvm llvm-symbolizer --version
 fi
 if [ "$goal" = lint ]; then
     need clang-format clang-format --version
@@ -115,7 +126,7 @@ environment() {
 }
 
 case $goal in
-python) environment .venv ;;
+python | fuzz) environment .venv ;;
 wheel) environment .tools/wheel scripts/wheel-requirements.txt ;;
 test | lint) environment .venv requirements.txt ;;
 esac

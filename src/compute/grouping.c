@@ -116,7 +116,7 @@ void nock_grouping_release(nock_grouping *grouping)
 static nock_status check_columns(const nock_grouping *grouping, nock_datum *const *columns,
                                  int64_t length, nock_error *err)
 {
-    nock_datum *const *next = columns + grouping->key_count;
+    int64_t next = grouping->key_count; /* `columns` may be NULL if there are none */
     if (length < 0)
         return ERROR(NOCK_ERROR_ARGUMENT, "a length cannot be negative");
     for (int64_t i = 0; i < grouping->key_count; i++) {
@@ -128,7 +128,7 @@ static nock_status check_columns(const nock_grouping *grouping, nock_datum *cons
     for (int64_t i = 0; i < grouping->aggregate_count; i++) {
         const nock_binding *binding = grouping->aggregates[i].binding;
         for (int64_t k = 0; k < binding_columns(binding); k++)
-            CHECK(expect_bound_type(binding, k, *next++, err));
+            CHECK(expect_bound_type(binding, k, columns[next++], err));
     }
     for (int64_t i = 0; i < grouping->column_count; i++) {
         if (datum_schema(columns[i]))

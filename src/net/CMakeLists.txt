@@ -19,5 +19,9 @@ endif()
 add_library(nock_net MODULE)
 target_link_libraries(nock_net PRIVATE nock_net_objects nock_internal)
 target_link_options(nock_net PRIVATE
-  "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL,--as-needed,-z,defs>")
+  "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL,--as-needed>")
+# Clang leaves a sanitizer's own symbols to the program.
+if(NOT NOCK_SANITIZE)
+  target_link_options(nock_net PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-z,defs>")
+endif()
 install(TARGETS nock_net LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -142,14 +142,19 @@ static nock_status trickle_length(void *state, int64_t *length, nock_error *err)
     return NOCK_OK;
 }
 
-nock_input *trickle_input(trickle *source)
+nock_input *trickle_input_on(nock_context *ctx, trickle *source)
 {
     nock_input_callbacks callbacks = {sizeof callbacks, trickle_read};
     nock_input *input;
     if (source->has_random_access)
         callbacks = (nock_input_callbacks){sizeof callbacks, NULL, trickle_read_at, trickle_length};
-    OK(nock_input_create(NULL, "in", &callbacks, source, &input, &test_error));
-    return keep(input);
+    OK(nock_input_create(ctx, "in", &callbacks, source, &input, &test_error));
+    return input;
+}
+
+nock_input *trickle_input(trickle *source)
+{
+    return keep(trickle_input_on(NULL, source));
 }
 
 void assert_refused(nock_status status, int system_code, const char *words)

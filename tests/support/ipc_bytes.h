@@ -47,6 +47,9 @@ typedef struct trickle {
 nock_input *memory_input(const nock_buffer *bytes);
 nock_input *trickle_input(trickle *source);
 
+/* The same, but owned. */
+nock_input *trickle_input_on(nock_context *ctx, trickle *source);
+
 /* The call, which was given `&test_error`, is a NOCK_ERROR_IO with this errno and these words. */
 void assert_refused(nock_status status, int system_code, const char *words);
 
