@@ -58,7 +58,8 @@ static void print_verb(const verb *self)
     puts(".");
     print_lines(self->details);
     for (flag_id id = FLAG_END + 1; id < FLAG_COUNT; id++) {
-        if (verb_takes(self, id) && !flags[id].is_common && !flags[id].is_for_input)
+        if (verb_takes(self, id) && !flags[id].is_common &&
+            (!flags[id].is_for_input || self->reads_no_input))
             print_flag(&flags[id]);
     }
     print_lines(self->examples);

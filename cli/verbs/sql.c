@@ -47,11 +47,12 @@ const verb sql_verb = {
     .files = "DATABASE SQL",
     .min_files = 2,
     .max_files = 2,
+    .reads_no_input = true,
     .summary = "Run SQL on an SQLite database",
     .details = "DATABASE is a file that exists, or :memory:. Statements between semicolons run in\n"
                "turn, and the last gives the rows. Each takes effect as it ends.\n",
     .examples = "  nock sql app.db \"select dest, count(*) from flights group by 1\" -o n.csv\n"
                 "  nock sql app.db \"select * from flights\" -o copy.db --table flights\n",
-    .flags = {OUTPUT_FLAGS},
+    .flags = {FLAG_INPUT_OPTION, FLAG_TABLE, OUTPUT_FLAGS},
     .run = run_sql,
 };

@@ -147,6 +147,6 @@ const verb state_verb = {
     .examples = "  nock state list snapshots\n"
                 "  nock state show snapshots window --snapshot 12 -o window.csv\n"
                 "  nock state verify snapshots\n",
-    .flags = {FLAG_SNAPSHOT, OUTPUT_FLAGS},
+    .flags = {FLAG_SNAPSHOT, FLAG_TABLE, OUTPUT_FLAGS},
     .run = run_state,
 };

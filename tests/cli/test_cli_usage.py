@@ -75,6 +75,7 @@ def test_flags_go_anywhere_in_any_spelling(run, words):
         (["query", FLIGHTS, "--aggregate", "x"], "did you mean --agg?"),
         (["head", FLIGHTS, "-output", "x.csv"], "did you mean --output?"),
         (["schema", FLIGHTS, "--limit", "1"], "schema has no flag --limit"),
+        (["sql", ":memory:", "select 1", "--delimiter", ";"], "sql has no flag --delimiter"),
         (["head"], "a file is missing"),
         (["diff", FLIGHTS], "a file is missing"),
         (["diff", "-", "-"], "only one file can be standard input"),

@@ -83,6 +83,9 @@ def test_the_command_lists_shows_and_verifies(stopped, run):
     for snapshot, flags in [(second, []), (first, ["--snapshot=1"])]:
         shown = pa.ipc.open_stream(state("show", "window", "--format=arrows", *flags).stdout)
         assert shown.read_all() == read_state(snapshot, "window")
+    database = stopped.snapshots.parent / "state.db"
+    state("list", "-o", database, "--table", "kept")
+    assert run("nock", "sql", database, "select count(*) n from kept", "-fcsv").stdout == b"n\n3\n"
     assert b"only: clock, source, window" in state("show", "windows", code=1).stderr
     assert state("verify").stdout.decode().splitlines() == [
         "snapshot 1: whole",
