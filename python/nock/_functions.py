@@ -140,7 +140,8 @@ def call_with(
 def _option_parameters(function: Function) -> tuple[list[str], dict[str, Any]]:
     """The names, with a `*` before those that are keywords only, and the defaults.
 
-    The options of the function's class come first, then any others that the registry has.
+    The options of the function's class come first, then any others that the registry has. As in
+    pyarrow, a required one may be given by position.
     """
     class_name = _options.class_name_of(function.name) if function._options else None
     written = _options.parameters_of(class_name) if class_name else []
@@ -150,7 +151,7 @@ def _option_parameters(function: Function) -> tuple[list[str], dict[str, Any]]:
         names.append("*")
     for name, default, _, _, _, is_required in function._options:
         if name not in defaults:
-            names.append(name)
+            names.insert(names.index("*") if is_required else len(names), name)
             defaults[name] = _REQUIRED if is_required else default
     return names, defaults
 

@@ -5,6 +5,8 @@ import inspect
 
 import pytest
 
+import nock
+
 # What each module has beyond pyarrow's of the same name, and the functions of the registry.
 OWN_NAMES = {
     "": "ParquetVariantType Statistics TimestampWithOffsetType VariableShapeTensorType "
@@ -32,3 +34,8 @@ def test_a_module_has_no_names_but_pyarrows_and_its_own(suffix):
     if suffix == ".compute":
         names -= set(ours.list_functions())
     assert sorted(names) == OWN_NAMES[suffix].split()
+
+
+def test_a_required_option_of_our_own_functions_may_be_given_by_position():
+    assert nock.compute.utf8_find(["née"], "e").to_pylist() == [2]
+    assert nock.compute.utf8_translate(["abc"], "ab", ["x", "y"]).to_pylist() == ["xyc"]
