@@ -141,9 +141,9 @@ static nock_status count_rows(nock_parquet_file *file, nock_error *err)
     return NOCK_OK;
 }
 
-nock_status parquet_file_open(nock_context *ctx, nock_input *input,
-                              const parquet_read_options *options, nock_parquet_file **out,
-                              nock_error *err)
+static nock_status open_file(nock_context *ctx, nock_input *input,
+                             const parquet_read_options *options, nock_parquet_file **out,
+                             nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_parquet_file *file = object_create(ctx, sizeof *file, clear_file, err);
@@ -175,7 +175,7 @@ nock_status nock_parquet_file_open(nock_context *ctx, nock_input *input,
 
     CHECK(options_read(options, parquet_read_option_list, "parquet", &chosen, err));
     CHECK(format_expect(input, parquet_definitions, err));
-    nock_status status = parquet_file_open(ctx, input, &chosen, out, err);
+    nock_status status = open_file(ctx, input, &chosen, out, err);
     if (status != NOCK_OK)
         error_prefix(err, "%s: ", input->name);
     return status;

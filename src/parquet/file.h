@@ -78,11 +78,6 @@ static inline const parquet_column_chunk *parquet_chunk_at(const nock_parquet_fi
     return &file->metadata.row_groups.items[row_group].columns.items[leaf];
 }
 
-/* nock_parquet_file_open, for options that were already read. */
-NOCK_MUST_CHECK nock_status parquet_file_open(nock_context *ctx, nock_input *input,
-                                              const parquet_read_options *options,
-                                              nock_parquet_file **out, nock_error *err);
-
 /* Whether `created_by` starts with these words. */
 bool parquet_written_by(const nock_parquet_file *file, const char *writer);
 
