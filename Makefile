@@ -23,7 +23,7 @@ TIDY_FLAGS := -Qunused-arguments -fno-caret-diagnostics -Xclang -analyzer-config
 build = cmake --preset $(1) --log-level=WARNING $(2) >/dev/null && cmake --build --preset $(1)
 
 .PHONY: all demo wheel docs exports test test-full test-builds test-threads test-neon test-debian
-.PHONY: test-fuzz fuzz lint format bench clean
+.PHONY: test-fuzz fuzz coverage lint format bench clean
 .NOTPARALLEL:
 
 all: ## The library and the command line, in build/release
@@ -78,6 +78,14 @@ test-threads: ## The tests that use threads, under TSan
 
 test-full: test test-threads ## All of the above, with every matrix whole in the optimised build
 	NOCK_TEST_FULL=1 $(MAKE) test-builds
+
+coverage: ## The share of the lines of src/ that the tests run; under 90% fails
+	@scripts/setup.sh test
+	$(call build,coverage,$(WITH_PYTHON))
+	@find build/coverage -name '*.gcda' -delete
+	ctest --test-dir build/coverage --parallel $(JOBS) --output-on-failure
+	NOCK_BUILD_DIR=build/coverage $(PYTHON_BIN)/python -m pytest -q -n $(JOBS) --ignore tests/install
+	$(PYTHON_BIN)/gcovr build/coverage -j $(JOBS)
 
 test-neon: ## The tests of the SIMD routines, built for 64-bit Arm and run under qemu
 	@scripts/setup.sh neon

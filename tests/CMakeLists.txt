@@ -21,6 +21,20 @@ foreach(source ${test_sources})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# Puts each system call that support/io_faults.c defines in the place of the real one.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/io_faults.c)
+file(STRINGS support/io_faults.c wrapped REGEX "^WRAP")
+list(TRANSFORM wrapped REPLACE "^[^,]*, ([a-z0-9]+),.*" "LINKER:--wrap=\\1")
+add_library(io_faults INTERFACE)
+target_link_options(io_faults INTERFACE ${wrapped} LINKER:--undefined=io_restore)
+target_link_libraries(io_faults INTERFACE test_support)
+target_link_libraries(test_io_faults PRIVATE io_faults)
+target_link_libraries(test_flow_faults PRIVATE io_faults)
+if(TARGET nock_cli_objects)
+  add_executable(nock_faulty ../cli/main.c cli/fault_point.c)
+  target_link_libraries(nock_faulty PRIVATE nock_cli_objects io_faults)
+endif()
+
 # The tests that use threads, which `make test-threads` builds and runs under TSan.
 set(threaded_tests
   test_base_pool test_base_zone test_core_extension_registry test_compute_executor

@@ -168,6 +168,19 @@ static void allow_many_files(void)
         (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/* Each part appears whole, but no call replaces several files at once. */
+static nock_status finish_parts(const splitting *self, nock_error *err)
+{
+    for (int64_t part = 0; part < self->parts; part++) {
+        nock_status status = nock_writer_finish(self->writers[part], err);
+        if (status != NOCK_OK && part > 0)
+            return ERROR(status, "%s; the parts before it are already replaced, so split again",
+                         err->message);
+        CHECK(status);
+    }
+    return NOCK_OK;
+}
+
 static nock_status write_parts(splitting *self, nock_error *err)
 {
     CHECK(find_keys(self, err));
@@ -178,9 +191,7 @@ static nock_status write_parts(splitting *self, nock_error *err)
         CHECK(open_part(self, part, err));
     CHECK(split_rows(self, err));
     CHECK(signals_check(err));
-    for (int64_t part = 0; part < self->parts; part++)
-        CHECK(nock_writer_finish(self->writers[part], err));
-    return NOCK_OK;
+    return finish_parts(self, err);
 }
 
 static nock_status run_split(command *run, nock_error *err)

@@ -63,6 +63,24 @@ nock_status descriptor_open(nock_context *ctx, const char *path, int flags, int 
     return NOCK_OK;
 }
 
+int descriptor_open_promptly(const char *path, int flags, int mode)
+{
+    int descriptor;
+    while ((descriptor = open(path, flags | O_CLOEXEC, mode)) < 0 && errno == EINTR)
+        continue;
+    return descriptor;
+}
+
+int descriptor_sync(int descriptor)
+{
+    while (fsync(descriptor) != 0) {
+        /* EINVAL is a file system's way to say that it has nothing to sync. */
+        if (errno != EINTR)
+            return errno == EINVAL ? 0 : errno;
+    }
+    return 0;
+}
+
 nock_status descriptor_duplicate(int descriptor, const char *name, int *out, nock_error *err)
 {
     *out = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

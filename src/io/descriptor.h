@@ -19,4 +19,11 @@ NOCK_MUST_CHECK nock_status descriptor_open(nock_context *ctx, const char *path,
 NOCK_MUST_CHECK nock_status descriptor_duplicate(int descriptor, const char *name, int *out,
                                                  nock_error *err);
 
+/* As open(2), for what cannot wait long. On a network file system a signal can still interrupt it.
+ */
+int descriptor_open_promptly(const char *path, int flags, int mode);
+
+/* Returns 0 or an errno. */
+int descriptor_sync(int descriptor);
+
 #endif

@@ -95,6 +95,8 @@ static nock_status input_adopt(nock_context *ctx, int descriptor, const char *na
 
     /* A regular file of no size may still have content, as under /proc, so it is read in order. */
     int64_t origin = S_ISREG(about.st_mode) ? lseek(descriptor, 0, SEEK_CUR) : -1;
+    if (origin < 0 && S_ISREG(about.st_mode) && errno != ESPIPE)
+        TRY(error_from_errno(err, errno, "%s: cannot open", name));
     if (origin >= 0 && origin < about.st_size) {
         callbacks.read_at = file_read_at;
         callbacks.length = file_length;

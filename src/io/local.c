@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/context.h"
+#include "io/descriptor.h"
 
 /* NULL if the path is too long. */
 static const char *parent_of(const char *path, char storage[PATH_MAX])
@@ -21,11 +22,10 @@ static const char *parent_of(const char *path, char storage[PATH_MAX])
 
 static int sync_path(const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = descriptor_open_promptly(path, O_RDONLY | O_NONBLOCK, 0);
     if (descriptor < 0)
         return errno;
-    /* EINVAL is a file system's way to say that it has nothing to sync. */
-    int code = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    int code = descriptor_sync(descriptor);
     close(descriptor);
     return code;
 }

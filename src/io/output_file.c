@@ -77,13 +77,14 @@ static int replace_target(const sink_file *file)
 static nock_status file_finish(void *state, nock_error *err)
 {
     sink_file *file = state;
-    if (file->is_durable && fsync(file->descriptor) != 0 && errno != EINVAL)
-        return error_from_errno(err, errno, "cannot write");
+    int code = file->is_durable ? descriptor_sync(file->descriptor) : 0;
+    if (code != 0)
+        return error_from_errno(err, code, "cannot write");
     int closed = close(file->descriptor);
     file->descriptor = -1;
     if (closed != 0 && errno != EINTR)
         return error_from_errno(err, errno, "cannot write");
-    int code = file->temporary[0] ? replace_target(file) : 0;
+    code = file->temporary[0] ? replace_target(file) : 0;
     if (code != 0)
         return error_from_errno(err, code, "cannot replace the file");
     code = file->is_durable && file->temporary[0] ? local_sync_parent(file->target) : 0;
@@ -153,7 +154,8 @@ static int create_temporary(sink_file *file, const char *directory, const struct
     if (join_path(path, directory, name) != 0)
         return ENAMETOOLONG;
 
-    file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    file->descriptor =
+        descriptor_open_promptly(path, O_WRONLY | O_CREAT | O_EXCL, old ? 0600 : 0666);
     if (file->descriptor < 0)
         return errno;
     memcpy(file->temporary, path, strlen(path) + 1);
@@ -173,7 +175,10 @@ static nock_status open_sink(nock_context *ctx, const char *path, sink_file *fil
     char directory[PATH_MAX];
     struct stat old;
 
+    /* What cannot be examined may be a device, or a file whose mode must be kept. */
     bool exists = stat(path, &old) == 0;
+    if (!exists && errno != ENOENT)
+        return error_from_errno(err, errno, "%s: cannot create", path);
     if (exists && !S_ISREG(old.st_mode))
         return descriptor_open(ctx, path, O_WRONLY, &file->descriptor, err);
 

@@ -129,6 +129,17 @@ static int64_t folder_size(const char *path, int64_t at)
     return at;
 }
 
+/* glob gives its callback no state. */
+static _Thread_local nock_error *glob_error;
+
+/* To pass over a folder that cannot be read would drop its rows unseen. */
+static int stop_at_unreadable(const char *folder, int code)
+{
+    if (code == ENOENT || code == ENOTDIR || code == ELOOP)
+        return false;
+    return error_from_errno(glob_error, code, "%s: cannot list", folder) != NOCK_OK;
+}
+
 /* On disk, only what matches the pattern as far as its first ** needs to be listed. */
 static nock_status add_local_matches(search *self, const char *head, const path_pattern *pattern,
                                      int64_t start, nock_error *err)
@@ -136,7 +147,11 @@ static nock_status add_local_matches(search *self, const char *head, const path_
     nock_status status = NOCK_OK;
     glob_t found = {0};
 
-    if (glob(head, GLOB_NOSORT, NULL, &found) == GLOB_NOSPACE)
+    glob_error = err;
+    int outcome = glob(head, GLOB_NOSORT, stop_at_unreadable, &found);
+    if (outcome == GLOB_ABORTED)
+        TRY(NOCK_ERROR_IO);
+    if (outcome == GLOB_NOSPACE)
         FAIL(NOCK_ERROR_MEMORY, "%s: out of memory", head);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         nock_listing *listing = NULL;

@@ -136,7 +136,8 @@ print(nock.compute.sum(frame["Int8"]), nock.array(frame["string"]).type)"""
 @pytest.mark.parametrize("name", FRAME)
 def test_series_and_their_arrays(name):
     series, mask = FRAME[name], np.array([True, False, False])
-    assert pa.array(nock.array(series)).equals(pa.array(series))
+    expected = pa.array(series)  # first, since this registers pandas' types with pyarrow
+    assert pa.array(nock.array(series)).equals(expected)
     assert nock.array(series.array).equals(nock.array(series))
     assert nock.table({"x": series})["x"].equals(nock.chunked_array(series))
     assert nock.array(series, size=2).to_pylist() == nock.array(series).to_pylist()[:2]

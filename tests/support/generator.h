@@ -117,6 +117,9 @@ bool next_case(layout_case *each);
 /* Frees a walk that is left before its end. */
 void stop_cases(layout_case *each);
 
+/* Names a case that is drawn in another way, to be printed likewise; NULL once it has passed. */
+void note_case(const char *name);
+
 /* Comparing */
 
 /* NULL if two scalars, arrays, chunked arrays, batches or tables hold the same logical values row

@@ -147,8 +147,18 @@ typedef struct case_walk {
 /* A failed test jumps out of its loop, and leaves its walk on this list. */
 static case_walk *open_walks;
 
+static char noted_case[1024];
+
+void note_case(const char *name)
+{
+    if (name && noted_case[0])
+        fprintf(stderr, "left in the case: %s\n", noted_case);
+    (void)snprintf(noted_case, sizeof noted_case, "%s", name ? name : "");
+}
+
 __attribute__((destructor)) static void name_open_cases(void)
 {
+    note_case("");
     for (const case_walk *walk = open_walks; walk; walk = walk->outer)
         fprintf(stderr, "left in the case: %s\n", walk->name);
 }

@@ -191,9 +191,14 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return remove(path);
 }
 
+void remove_folder(const char *path)
+{
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_scratch(void)
 {
-    nftw(scratch_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_folder(scratch_folder);
 }
 
 const char *scratch_path(const char *name)

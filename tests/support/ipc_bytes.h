@@ -58,6 +58,7 @@ nock_context *context_with(const char *name, int64_t value);
 
 /* A path in a folder that is removed, with all that is in it, when the program ends. */
 const char *scratch_path(const char *name);
+void remove_folder(const char *path);
 void write_file(const char *path, const void *bytes, int64_t size);
 nock_input *file_input(const nock_buffer *bytes, bool map);
 
