@@ -111,8 +111,11 @@ WRAP(int, fcntl, int descriptor, int command, ...)
 /* As on Linux, the descriptor is closed even so. A network file system reports lost writes here. */
 WRAP(int, close, int descriptor)
 {
-    bool was_written = (__real_fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY;
+    int flags = __real_fcntl(descriptor, F_GETFL);
+    bool was_written = (flags & O_ACCMODE) == O_WRONLY;
     int result = __real_close(descriptor);
+    if (flags & O_PATH) /* a replaced file, which another thread lets go of in its own time */
+        return result;
     return fails("close", INTERRUPTED | (was_written ? STORES | LOSES_DATA : 0)) ? -1 : result;
 }
 

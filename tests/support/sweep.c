@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/io_faults.h"
 #include "support/ipc_bytes.h"
@@ -23,11 +24,18 @@ typedef struct trial {
     io_fault met;
 } trial;
 
+/* A descriptor for a path alone is on its way to a thread that closes it. */
 static int count_descriptors(void)
 {
     int count = 0;
-    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
-        count += fcntl(descriptor, F_GETFD) >= 0;
+    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++) {
+        int flags = fcntl(descriptor, F_GETFL);
+        for (int waits = 0; flags >= 0 && flags & O_PATH && waits < 60000; waits++) {
+            usleep(1000);
+            flags = fcntl(descriptor, F_GETFL);
+        }
+        count += flags >= 0;
+    }
     return count;
 }
 
