@@ -24,7 +24,7 @@ endforeach()
 # Puts each system call that support/io_faults.c defines in the place of the real one.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/io_faults.c)
 file(STRINGS support/io_faults.c wrapped REGEX "^WRAP")
-list(TRANSFORM wrapped REPLACE "^[^,]*, ([a-z0-9]+),.*" "LINKER:--wrap=\\1")
+list(TRANSFORM wrapped REPLACE "^[^,]*, ([a-z0-9_]+),.*" "LINKER:--wrap=\\1")
 add_library(io_faults INTERFACE)
 target_link_options(io_faults INTERFACE ${wrapped} LINKER:--undefined=io_restore)
 target_link_libraries(io_faults INTERFACE test_support)

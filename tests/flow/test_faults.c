@@ -14,11 +14,13 @@
 #include "base/vector.h"
 #include "core/datum.h"
 #include "support/events.h"
+#include "support/generator.h"
 #include "support/ipc_bytes.h"
 #include "support/sweep.h"
 
 #define OLD_ROWS "1, 2; a, b"
 #define NEW_ROWS "1, 2; c, d"
+#define LARGE_ROWS 2000
 
 typedef struct scene {
     const char *folder;
@@ -263,8 +265,14 @@ done:
 
 static void check_passed(void *state, bool succeeded)
 {
-    const scene *self = state;
-    check_both(state, succeeded);
+    scene *self = state;
+    nock_table *sent;
+
+    assert_int_equal(self->found != NULL, succeeded);
+    OK(nock_table_from_batches(NULL, self->schema, self->rows, 2, &sent, &test_error));
+    if (succeeded)
+        ASSERT_SAME_VALUES(&self->found->datum, &sent->datum);
+    handles_release((void *[]){sent, MOVE(self->found)}, 2);
     assert_int_equal(access(self->folder, F_OK), -1);
 }
 
@@ -275,6 +283,11 @@ TEST(a_channel_gives_every_row_or_an_error)
     const char *addresses[] = {NULL, unix_address, "tcp://127.0.0.1:0"};
     scene self = new_scene();
 
+    /* Large enough to pass through shared memory, where that is offered. */
+    nock_array *columns[] = {keep(generate_array((column_spec){SIMPLE(INT64), LARGE_ROWS})),
+                             keep(generate_array((column_spec){SIMPLE(STRING), LARGE_ROWS}))};
+    OK(nock_batch_create(NULL, self.schema, LARGE_ROWS, columns, &self.rows[1], &test_error));
+    keep(self.rows[1]);
     self.folder = scratch_path("socket");
     (void)snprintf(unix_address, sizeof unix_address, "unix:%s", self.folder);
     for (int64_t i = 0; i < COUNT_OF(addresses); i++) {

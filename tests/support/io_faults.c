@@ -70,12 +70,16 @@ static size_t shorten(size_t size)
 /* Keeps some of the first part that has bytes. */
 static struct msghdr shorten_message(const struct msghdr *message, struct iovec *part)
 {
+    struct msghdr shorter = *message;
     for (size_t i = 0; stutters && i < message->msg_iovlen; i++) {
         *part = (struct iovec){message->msg_iov[i].iov_base, shorten(message->msg_iov[i].iov_len)};
-        if (part->iov_len > 0)
-            return (struct msghdr){.msg_iov = part, .msg_iovlen = 1};
+        if (part->iov_len > 0) {
+            shorter.msg_iov = part;
+            shorter.msg_iovlen = 1;
+            break;
+        }
     }
-    return *message;
+    return shorter;
 }
 
 /* The names are the linker's, for --wrap. */
@@ -209,6 +213,16 @@ WRAP(int, eventfd, unsigned count, int flags)
     return UNLESS_FAULT(eventfd, 0, count, flags);
 }
 
+WRAP(int, memfd_create, const char *name, unsigned flags)
+{
+    return UNLESS_FAULT(memfd_create, 0, name, flags);
+}
+
+WRAP(int, ftruncate, int descriptor, off_t size)
+{
+    return UNLESS_FAULT(ftruncate, STORES, descriptor, size);
+}
+
 WRAP(int, socket, int family, int kind, int protocol)
 {
     return UNLESS_FAULT(socket, 0, family, kind, protocol);
@@ -251,6 +265,9 @@ WRAP(ssize_t, recvmsg, int descriptor, struct msghdr *message, int flags)
 {
     struct iovec part;
     struct msghdr shorter = shorten_message(message, &part);
-    return UNLESS_FAULT(recvmsg, WAITS, descriptor, &shorter, flags);
+    ssize_t size = UNLESS_FAULT(recvmsg, WAITS, descriptor, &shorter, flags);
+    message->msg_controllen = shorter.msg_controllen;
+    message->msg_flags = shorter.msg_flags;
+    return size;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
