@@ -138,7 +138,7 @@ static void add_calls(const nock_entry *function, uint64_t *seed)
         for (int64_t i = 0; nock_entry_option(function, i); i++) {
             const nock_option *option = nock_entry_option(function, i);
             const char *value = nock_option_default(option);
-            nock_option_type type = nock_option_value_type(option);
+            nock_option_type type = nock_option_get_type(option);
             bool is_text = type == NOCK_OPTION_STRING || type == NOCK_OPTION_BYTES;
             if (value || nock_option_is_required(option))
                 text_printf(&call, is_text ? ", %s = '%s'" : ", %s = %s", nock_option_name(option),
