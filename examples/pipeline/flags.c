@@ -8,7 +8,7 @@
 
 #include "pipeline.h"
 
-static bool show_usage(void)
+static bool show_usage(FILE *to)
 {
     fputs("usage: pipeline FLIGHTS SNAPSHOTS OUTPUT [FLAGS]\n"
           "\n"
@@ -21,8 +21,14 @@ static bool show_usage(void)
           "  --pause-ms N            most time to idle after a batch, so that you can watch\n"
           "  --live                  serve each worker's state over HTTP, on loopback\n"
           "  --lock FILE             a local file that keeps runs apart; SNAPSHOTS/_lock\n",
-          stderr);
+          to);
     return false;
+}
+
+static void show_help(void)
+{
+    show_usage(stdout);
+    exit(EXIT_SUCCESS);
 }
 
 static bool read_number(const char *flag, int64_t most, int64_t *out)
@@ -63,13 +69,15 @@ bool read_flags(int count, char **words, job *out)
             out->serves_state = true;
         else if (flag == 'l')
             out->lock = optarg;
+        else if (flag == 'h')
+            show_help();
         else
-            is_good = show_usage();
+            is_good = show_usage(stderr);
     }
     if (!is_good)
         return false;
     if (count - optind != 3)
-        return show_usage();
+        return show_usage(stderr);
 
     out->input = words[optind];
     out->snapshots = words[optind + 1];

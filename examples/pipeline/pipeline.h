@@ -36,7 +36,7 @@ typedef struct sockets {
     int acknowledgements;
 } sockets;
 
-/* False, once it has said why, if the command line is wrong. */
+/* False, once it has said why, if the command line is wrong. --help ends the process. */
 bool read_flags(int count, char **words, job *out);
 
 /* Each is the whole work of a process. It prints how that went, and gives true for success. */

@@ -18,8 +18,8 @@ NOCK_BEGIN_DECLS
  *
  * `*position` is a state called `name`, with a row for each file begun: `file`, its name below the
  * folder; `bytes`; `rows`, how many the reader has given; and `finished`. Restore it before the
- * first batch, and the reader goes on from there. A file that has since changed its size is a
- * NOCK_ERROR_INVALID. */
+ * first batch, and the reader goes on from there. A file that has since changed its size, or is
+ * unfinished and gone, is a NOCK_ERROR_INVALID. */
 NOCK_FALLIBLE nock_status nock_source_open(nock_context *ctx, const char *path, const char *name,
                                            int64_t part, int64_t parts, const nock_options *storage,
                                            const nock_options *options, nock_reader **out,
@@ -27,7 +27,8 @@ NOCK_FALLIBLE nock_status nock_source_open(nock_context *ctx, const char *path, 
 
 /* An operator that writes the rows between two barriers to one file, and stages it in
  * `folder`/_staged before it passes the later barrier on. Each sink of a folder has its own `part`.
- * Rows after the last barrier make NOCK_EVENT_END a NOCK_ERROR_ARGUMENT. */
+ * Rows after the last barrier make NOCK_EVENT_END a NOCK_ERROR_ARGUMENT. If the folder already has
+ * the file of that barrier and part, the barrier is a NOCK_ERROR_INVALID. */
 NOCK_FALLIBLE nock_status nock_sink_open(nock_context *ctx, const char *folder,
                                          const nock_schema *schema, int64_t part,
                                          const nock_options *storage, const nock_options *options,

@@ -1,4 +1,6 @@
 /* The calls that take a path or a URL, and the table that sends each to its scheme. */
+#include "io/path.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -117,6 +119,14 @@ static nock_status find_place(const char *path, place *out, nock_error *err)
     }
     nock_path_format(path, shown, sizeof shown);
     return ERROR(NOCK_ERROR_UNSUPPORTED, "%s: a URL must start with one of %s", shown, storage);
+}
+
+nock_status path_copy_plain(nock_context *ctx, const char *path, char **out, nock_error *err)
+{
+    place at;
+    CHECK(find_place(path, &at, err));
+    *out = memory_copy_string(ctx, at.path, (int64_t)strlen(at.path), err);
+    return *out ? NOCK_OK : NOCK_ERROR_MEMORY;
 }
 
 nock_status nock_input_open(nock_context *ctx, const char *path, const nock_options *options,

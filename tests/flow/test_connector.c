@@ -1,5 +1,7 @@
 /* The Parquet source and sink. */
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include <nock/connector.h>
 #include <nock/format.h>
@@ -99,6 +101,28 @@ TEST(a_source_resumes_after_any_batch)
     assert_string_equal(columns_text(rest_of(resume("resume", now).rows)), "10; new");
 }
 
+TEST(a_file_has_one_name_however_its_folder_is_spelt)
+{
+    char url[PATH_MAX];
+    char before[PATH_MAX];
+    write_rows("my rows/deep/a.parquet", "1; a");
+    (void)snprintf(url, sizeof url, "file://%s", scratch_path("my%20rows"));
+    assert_non_null(getcwd(before, sizeof before));
+    assert_int_equal(chdir(scratch_path("my rows")), 0);
+
+    const char *const paths[] = {url, ".", "./", "../my rows//", "*/*.parquet", "**/*.parquet"};
+    for (int64_t i = 0; i < COUNT_OF(paths); i++) {
+        source opened;
+        OK(nock_source_open(NULL, paths[i], "source", 0, 1, NULL, NULL, &opened.rows,
+                            &opened.position, ERR));
+        rest_of(keep(opened.rows));
+        nock_reader *position = scan(keep(opened.position));
+        OK(nock_reader_select(position, (int64_t[]){0}, 1, ERR));
+        assert_string_equal(columns_text(rest_of(position)), "deep/a.parquet");
+    }
+    assert_int_equal(chdir(before), 0);
+}
+
 static void spoil(const char *name, long from, long count)
 {
     FILE *file = fopen(scratch_path(name), "r+b");
@@ -147,6 +171,37 @@ TEST(columns_are_matched_by_name_and_selected_at_any_time)
     assert_string_equal(columns_text(next_of(rows)), "1, 1; a, b; 1, 2");
     OK(nock_reader_select(rows, (int64_t[]){2, 0}, 2, ERR));
     assert_string_equal(columns_text(rest_of(rows)), "3, 4; 1, 2");
+}
+
+TEST(a_selection_tells_apart_columns_of_one_name)
+{
+    write_parquet("twins/a.parquet", batch_from(schema_from("n: int8; n: int8"), "1; 2"), "");
+    nock_reader *rows = open_part("twins", 0, 1).rows;
+
+    OK(nock_reader_select(rows, (int64_t[]){1, 0, 1}, 3, ERR));
+    OK(nock_reader_select(rows, (int64_t[]){2, 1}, 2, ERR));
+    assert_string_equal(columns_text(rest_of(rows)), "2; 1");
+
+    rows = open_part("twins", 0, 1).rows;
+    OK(nock_reader_select(rows, NULL, 0, ERR));
+    assert_int_equal(nock_batch_length(next_of(rows)), 1);
+}
+
+TEST(a_file_that_was_begun_must_not_go)
+{
+    nock_batch *batch;
+    write_rows("gone/a.parquet", "1; a");
+    write_rows("gone/b.parquet", "2, 3, 4; b, c, d");
+    source first = open_part("gone", 0, 1);
+    next_of(first.rows);
+    next_of(first.rows);
+
+    OK(nock_path_remove(NULL, scratch_path("gone/a.parquet"), NULL, ERR));
+    assert_string_equal(columns_text(rest_of(resume("gone", first).rows)), "4; d");
+    OK(nock_path_move(NULL, scratch_path("gone/b.parquet"), scratch_path("gone/c.parquet"), NULL,
+                      ERR));
+    FAILS(nock_reader_next(resume("gone", first).rows, &batch, ERR), NOCK_ERROR_INVALID,
+          "b.parquet: only 2 of its rows were read");
 }
 
 TEST(each_file_belongs_to_one_part)
@@ -288,6 +343,24 @@ TEST(recovery_leaves_exactly_the_rows_of_the_snapshot)
     assert_string_equal(files_in("recover"), "part-9-0.parquet");
 }
 
+TEST(a_barrier_used_twice_replaces_no_file)
+{
+    const char *const found[] = {
+        "twice/_staged/part-000000000001-00000.staged: it is already there",
+        "twice/part-000000000001-00000.parquet: it is already there"};
+    nock_operator *first = open_sink("twice", schema_from(COLUMNS), 0);
+    OK(PUSH_ROWS(first, "1; a"));
+    OK(PUSH(first, BARRIER, 1));
+
+    for (int64_t i = 0; i < COUNT_OF(found); i++) {
+        nock_operator *second = open_sink("twice", schema_from(COLUMNS), 0);
+        OK(PUSH_ROWS(second, "2; b"));
+        FAILS(PUSH(second, BARRIER, 1), NOCK_ERROR_INVALID, found[i]);
+        OK(COMMIT("twice", 1));
+        ASSERT_COMMITTED("twice", "1; a");
+    }
+}
+
 TEST(a_sink_refuses_a_wrong_call_at_once)
 {
     nock_operator *sink;
@@ -370,12 +443,16 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_source_resumes_after_any_batch),
+        cmocka_unit_test(a_file_has_one_name_however_its_folder_is_spelt),
         cmocka_unit_test(what_is_skipped_is_not_read),
         cmocka_unit_test(columns_are_matched_by_name_and_selected_at_any_time),
+        cmocka_unit_test(a_selection_tells_apart_columns_of_one_name),
+        cmocka_unit_test(a_file_that_was_begun_must_not_go),
         cmocka_unit_test(each_file_belongs_to_one_part),
         cmocka_unit_test(a_source_refuses_what_would_lose_rows),
         cmocka_unit_test(a_sink_stages_at_a_barrier_and_commits_on_request),
         cmocka_unit_test(recovery_leaves_exactly_the_rows_of_the_snapshot),
+        cmocka_unit_test(a_barrier_used_twice_replaces_no_file),
         cmocka_unit_test(a_sink_refuses_a_wrong_call_at_once),
         cmocka_unit_test(records_reach_both_through_a_batcher),
         cmocka_unit_test(each_allocation_may_fail),

@@ -322,6 +322,10 @@ def test_a_wrong_command_line(run, tmp_path, words, code, message):
     assert message in run("pipeline", *words.split(), code=code, cwd=tmp_path).stderr.decode()
 
 
+def test_help_is_no_error(run):
+    assert b"--workers N" in run("pipeline", "--help").stdout
+
+
 def test_the_commands_of_the_readme(build_dir, tmp_path):
     readme = (ROOT / "examples" / "pipeline" / "README.md").read_text()
     script = re.search(r"```sh\n(.*?)```", readme, re.S)[1]

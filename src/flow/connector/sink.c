@@ -74,11 +74,26 @@ static nock_status write_batch(void *state, nock_operator *op, const nock_batch 
     return nock_writer_write(self->writer, batch, err);
 }
 
+static nock_status check_absent(const folder *root, const char *name, nock_error *err)
+{
+    nock_listing *found = NULL;
+    CHECK(folder_list(root, name, &found, err));
+    bool is_absent = nock_listing_kind(found) == NOCK_PATH_MISSING;
+    nock_listing_release(found);
+    if (is_absent)
+        return NOCK_OK;
+    nock_error_set(err, NOCK_ERROR_INVALID,
+                   "it is already there; recover the folder before a run, number barriers above "
+                   "all earlier ones, and give each sink its own part");
+    return folder_blame(root, name, NOCK_ERROR_INVALID, err);
+}
+
 static nock_status stage_file(void *state, nock_operator *op, nock_event event, int64_t value,
                               nock_error *err)
 {
     sink *self = state;
-    char name[INNER_NAME_SIZE];
+    char staged[INNER_NAME_SIZE];
+    char committed[INNER_NAME_SIZE];
     (void)op;
 
     if (self->writer && event == NOCK_EVENT_END)
@@ -87,10 +102,14 @@ static nock_status stage_file(void *state, nock_operator *op, nock_event event, 
                      "watermark INT64_MAX and a barrier before the end");
     if (!self->writer || event != NOCK_EVENT_BARRIER)
         return NOCK_OK;
+
+    /* A move replaces what it finds. The staged name is first, in case it is being committed. */
+    sink_file file = {value, self->part};
+    CHECK(check_absent(&self->root, file_name(file, STAGING "/", STAGED_ENDING, staged), err));
+    CHECK(check_absent(&self->root, file_name(file, "", COMMITTED_ENDING, committed), err));
     CHECK(nock_writer_finish(self->writer, err));
     nock_writer_release(MOVE(self->writer));
-    file_name((sink_file){value, self->part}, STAGING "/", STAGED_ENDING, name);
-    return folder_move(&self->root, self->passing_name, name, err);
+    return folder_move(&self->root, self->passing_name, staged, err);
 }
 
 static void release_sink(void *state)

@@ -12,6 +12,7 @@
 #include "flow/folder.h"
 #include "flow/key_group.h"
 #include "flow/rows.h"
+#include "io/path.h"
 #include "query/file_list.h"
 #include "query/fitting.h"
 #include "query/records.h"
@@ -35,8 +36,9 @@ typedef struct source {
     nock_options *storage;
     nock_options *options;
     nock_state *position;
-    nock_schema *whole_schema; /* NULL until the first file has given it */
-    nock_schema *schema;       /* of the selected columns */
+    nock_schema *schema; /* of all the columns; NULL until the first file has given it */
+    int64_t *selected;   /* places in that, since names can repeat; NULL for all */
+    int64_t selected_count;
     nock_batch *files;
     int64_t next_file;
 
@@ -50,7 +52,7 @@ static nock_status check_columns(const source *self, const nock_schema *found, c
                                  nock_error *err)
 {
     const nock_type *partitions = self->files->columns[FILES_PARTITION]->datum.type;
-    nock_status status = fitting_check(self->ctx, found, self->whole_schema, partitions, err);
+    nock_status status = fitting_check(self->ctx, found, self->schema, partitions, err);
     if (status != NOCK_OK)
         error_prefix(err, "%s: its schema is not that of the first file: ", name);
     return status;
@@ -69,7 +71,7 @@ static nock_status open_rest(void *state, const char *path, nock_reader **out, n
 
     TRY(nock_input_open(ctx, path, self->storage, &input, err));
     TRY(nock_parquet_file_open(ctx, input, self->options, &file, err));
-    if (self->whole_schema)
+    if (self->schema)
         TRY(check_columns(self, nock_parquet_file_schema(file), nock_input_name(input), err));
     TRY(ALLOCATE(groups, nock_parquet_file_row_group_count(file)));
     self->file_rows = 0;
@@ -141,6 +143,8 @@ static progress start_of_file(const source *self, int64_t index)
         start = path[same] == '/' ? same + 1 : start;
     if (same < size && !self->path[same] && path[same] == '/')
         start = same + 1;
+    if (start == 0 && size > 2 && memcmp(path, "./", 2) == 0)
+        start = 2; /* of a pattern that names no folder */
     return (progress){path + start, size - start,
                       nock_span_is_valid(&sizes, index) ? nock_span_int64(&sizes, index) : -1};
 }
@@ -187,6 +191,8 @@ static nock_status begin_file(source *self, int64_t index, nock_error *err)
         goto done;
     TRY(nock_batch_slice(ctx, self->files, index, 1, &file, err));
     TRY(nock_reader_from_files(ctx, file, self->schema, NULL, &opening, self, &self->reader, err));
+    if (self->selected)
+        TRY(nock_reader_select(self->reader, self->selected, self->selected_count, err));
 done:
     nock_batch_release(file);
     nock_table_release(stored);
@@ -223,9 +229,43 @@ done:
     return status;
 }
 
+static bool is_listed(const source *self, const uint8_t *name, int64_t size)
+{
+    for (int64_t i = 0; i < self->files->datum.length; i++) {
+        progress file = start_of_file(self, i);
+        if (file.name_size == size && memcmp(file.name, name, (size_t)size) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The rest of a file that has gone would be lost, and under a new name its start would come twice.
+ */
+static nock_status check_begun_files(void *state, const nock_batch *position, nock_error *err)
+{
+    nock_span names = nock_array_span(position->columns[POSITION_FILE]);
+    nock_span rows = nock_array_span(position->columns[POSITION_ROWS]);
+    nock_span finished = nock_array_span(position->columns[POSITION_FINISHED]);
+
+    for (int64_t row = 0, size = 0; row < names.length; row++) {
+        const uint8_t *name = nock_span_bytes(&names, row, &size);
+        if (!nock_span_bool(&finished, row) && !is_listed(state, name, size))
+            return ERROR(NOCK_ERROR_INVALID,
+                         "%.*s: only %" PRId64 " of its rows were read, and it is gone; put it "
+                         "back, or remove its row from the position",
+                         (int)size, name, nock_span_int64(&rows, row));
+    }
+    return NOCK_OK;
+}
+
 static nock_status next_batch(void *state, nock_batch **out, nock_error *err)
 {
     source *self = state;
+    if (self->next_file == 0) {
+        nock_reader *position = NULL;
+        CHECK(nock_state_scan(self->position, &position, err));
+        CHECK(rows_for_each(position, check_begun_files, self, err));
+    }
     while (!*out && (self->reader || self->next_file < self->files->datum.length)) {
         CHECK(context_check_cancelled(self->ctx, err));
         CHECK(self->reader ? read_on(self, out, err) : begin_file(self, self->next_file++, err));
@@ -238,15 +278,19 @@ static nock_status select_columns(void *state, const int64_t *indices, int64_t c
 {
     nock_status status = NOCK_OK;
     source *self = state;
-    nock_schema *schema = NULL;
+    nock_context *ctx = self->ctx;
+    int64_t *selected = NULL;
 
-    TRY(nock_schema_select(self->ctx, self->schema, indices, count, &schema, err));
+    TRY(ALLOCATE(selected, count));
+    for (int64_t i = 0; i < count; i++)
+        selected[i] = self->selected ? self->selected[indices[i]] : indices[i];
     if (self->reader)
         TRY(nock_reader_select(self->reader, indices, count, err));
-    nock_schema_release(self->schema);
-    self->schema = MOVE(schema);
+    memory_free(self->selected);
+    self->selected = MOVE(selected);
+    self->selected_count = count;
 done:
-    nock_schema_release(schema);
+    memory_free(selected);
     return status;
 }
 
@@ -258,7 +302,7 @@ static void release_source(void *state)
     nock_reader_release(self->reader);
     nock_batch_release(self->files);
     nock_schema_release(self->schema);
-    nock_schema_release(self->whole_schema);
+    memory_free(self->selected);
     nock_state_release(self->position);
     nock_options_release(self->options);
     nock_options_release(self->storage);
@@ -296,8 +340,7 @@ static nock_status find_files(source *self, nock_error *err)
 
     CHECK(nock_files_find(self->ctx, &path, 1, self->storage, &self->files, err));
     CHECK(nock_reader_from_files(self->ctx, self->files, NULL, NULL, &opening, self, &all, err));
-    self->whole_schema = nock_schema_retain(nock_reader_schema(all));
-    self->schema = nock_schema_retain(self->whole_schema);
+    self->schema = nock_schema_retain(nock_reader_schema(all));
     nock_reader_release(all);
     return NOCK_OK;
 }
@@ -320,8 +363,8 @@ nock_status nock_source_open(nock_context *ctx, const char *path, const char *na
     if (!path || !path[0])
         FAIL(NOCK_ERROR_ARGUMENT, "the path of a source is empty");
     TRY(ALLOCATE(self, 1));
-    *self = (source){ctx, memory_copy_string(ctx, path, (int64_t)strlen(path), err), part, parts};
-    TRY(self->path ? NOCK_OK : NOCK_ERROR_MEMORY);
+    *self = (source){ctx, .part = part, .parts = parts};
+    TRY(path_copy_plain(ctx, path, &self->path, err));
     TRY(options_copy(ctx, storage, &self->storage, err));
     TRY(options_copy(ctx, options, &self->options, err));
     TRY(create_position(self, name, err));
