@@ -96,6 +96,7 @@ nock_status parquet_chunk_plan(parquet_chunk *chunk, nock_parquet_file *file, in
     input_range whole;
 
     chunk->file = file;
+    chunk->row_group = row_group;
     chunk->leaf = &file->leaves[leaf];
     chunk->metadata = &stored->meta_data;
     chunk->rows = file->metadata.row_groups.items[row_group].num_rows;

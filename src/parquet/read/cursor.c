@@ -307,31 +307,66 @@ done:
     return status;
 }
 
-/* A fault is left for the reading of those pages to report. */
-bool parquet_cursor_fork(const parquet_cursor *column, int64_t since, int64_t row,
-                         parquet_cursor *out)
+/* These two find the page that holds `row`. */
+static bool find_by_headers(const parquet_cursor *column, int64_t row, parquet_page_location *out)
 {
-    const parquet_chunk *chunk = column->chunk;
-    page_cursor walk = {chunk, 0, column->pages.position, column->pages.values};
-    int64_t position;
-    int64_t first_row;
+    page_cursor walk = {column->chunk, 0, column->pages.position, column->pages.values};
     bool found;
-
-    if (chunk->is_indexed || chunk->leaf->max_repetition > 0 || chunk->leaf->is_dictionary)
-        return false;
     do {
         parquet_page page;
-        position = walk.position;
-        first_row = walk.values;
+        *out = (parquet_page_location){.offset = walk.position, .first_row_index = walk.values};
         if (parquet_pages_next(&walk, &page, &found, NULL) != NOCK_OK)
             found = false;
     } while (found && walk.values <= row);
     parquet_pages_clear(&walk);
+    return found && out->first_row_index <= row;
+}
 
-    if (!found || first_row > row || row - first_row > (row - since) / 2)
+static bool find_by_index(const parquet_chunk *chunk, int64_t row, parquet_page_location *out)
+{
+    input_range whole = parquet_extent_at(chunk, 0)->range;
+    parquet_page_index index = {0};
+    bool found = false;
+    if (parquet_page_index_load(chunk->file, chunk->row_group, chunk->leaf - chunk->file->leaves,
+                                false, &index, NULL) == NOCK_OK) {
+        const parquet_page_location *pages = index.offsets.page_locations.items;
+        for (int64_t i = 0;
+             i < index.offsets.page_locations.count && pages[i].first_row_index <= row; i++) {
+            *out = pages[i];
+            found = range_fits(out->offset - whole.position, 1, whole.size);
+        }
+    }
+    parquet_page_index_clear(&index);
+    return found;
+}
+
+/* The batches of a chunk share one dictionary, whichever cursor reads them. */
+static bool share_dictionary(parquet_cursor *column, parquet_dictionary_page *out)
+{
+    if (need_dictionary(column, NULL) != NOCK_OK) {
+        parquet_dictionary_page_clear(&column->dictionary);
+        return false;
+    }
+    *out = (parquet_dictionary_page){.is_loaded = true,
+                                     .values.length = column->dictionary.values.length,
+                                     .array = nock_array_retain(column->dictionary.array)};
+    return true;
+}
+
+/* A fault is left for the reading of those pages to report. */
+bool parquet_cursor_fork(parquet_cursor *column, int64_t since, int64_t row, parquet_cursor *out)
+{
+    const parquet_chunk *chunk = column->chunk;
+    bool repeats = chunk->leaf->max_repetition > 0;
+    parquet_page_location page;
+
+    if (chunk->is_indexed || (repeats && input_is_remote(chunk->file->input)) ||
+        !(repeats ? find_by_index(chunk, row, &page) : find_by_headers(column, row, &page)) ||
+        row - page.first_row_index > (row - since) / 2 ||
+        (chunk->leaf->is_dictionary && !share_dictionary(column, &out->dictionary)))
         return false;
     parquet_cursor_start(out, chunk);
-    out->pages.position = position;
-    out->pages.values = out->row = first_row;
+    out->pages.position = page.offset;
+    out->pages.values = out->row = page.first_row_index;
     return true;
 }

@@ -17,6 +17,7 @@ typedef struct parquet_chunk {
     nock_parquet_file *file;
     const parquet_leaf *leaf;
     const parquet_column_metadata *metadata;
+    int64_t row_group;
     int64_t rows;
     codec codec;
     codec_cache *codecs;

@@ -18,6 +18,8 @@ typedef struct field_task {
     parquet_cursor *home;   /* the group's columns for the field */
     parquet_cursor *forked; /* one of its own, or NULL */
     double cost;
+    parquet_footing start; /* of a fork of a repeated leaf */
+    parquet_footing end;
 } field_task;
 
 typedef struct round {
@@ -97,18 +99,25 @@ static nock_status run_task(void *state, int64_t index, nock_error *err)
     nock_status status = NOCK_OK;
     const round_state *round = state;
     nock_context *ctx = round->ctx;
-    const field_task *task = (const field_task *)round->tasks.items + index;
+    field_task *task = (field_task *)round->tasks.items + index;
     const parquet_node *node = request_node(round->request, task->field);
     const parquet_group *group = round->slices[task->first_slice].group;
     field_read read = {.columns = task->forked ? task->forked : task->home};
     int64_t spare = min_int64(SPARE_ROOM, limits_of(ctx)->memory_limit / 4);
 
     TRY(ALLOCATE(read.sinks, node->leaf_count));
+    if (task->forked && task->forked->chunk->leaf->max_repetition > 0) {
+        int64_t row = round->slices[task->first_slice].start.row;
+        TRY(parquet_cursor_read(task->forked, (parquet_row_range){row, row}, NULL, err));
+        task->start = parquet_cursor_footing(task->forked);
+    }
     for (int64_t i = task->first_slice; i < task->first_slice + task->slice_count; i++) {
         read.slice = &round->slices[i];
         TRY(read_field(round, node, &read, &spare,
                        &round->arrays[i * request_field_count(round->request) + task->field], err));
     }
+    if (node->leaf_count == 1)
+        task->end = parquet_cursor_footing(read.columns);
     /* The next task on this thread then finds the page buffers warm. */
     for (int64_t i = 0; group->rows_left == 0 && i < node->leaf_count; i++)
         parquet_cursor_clear(&read.columns[i]);
@@ -200,6 +209,21 @@ static nock_status plan_tasks(round_state *round, nock_error *err)
     return NOCK_OK;
 }
 
+/* After a failure the reader goes back, and takes one slice at a time, with no forks. */
+static nock_status check_forks(const round_state *round, nock_error *err)
+{
+    const field_task *tasks = round->tasks.items;
+    for (const field_task *task = tasks; task < tasks + round->tasks.count; task++) {
+        for (int64_t i = 0; task->start.page_end > 0 && i < round->tasks.count; i++) {
+            if (tasks[i].home == task->home &&
+                tasks[i].first_slice + tasks[i].slice_count == task->first_slice &&
+                memcmp(&tasks[i].end, &task->start, sizeof task->start) != 0)
+                return ERROR(NOCK_ERROR_INVALID, "an offset index does not agree with its pages");
+        }
+    }
+    return NOCK_OK;
+}
+
 /* The column that got furthest goes on in the next round. */
 static void end_forks(round_state *round)
 {
@@ -231,6 +255,7 @@ nock_status parquet_round_run(const parquet_request *request, const parquet_slic
     TRY(plan_tasks(&round, err));
     TRY(pool_run(ctx, round.tasks.count, round.is_shared ? whole_bytes(round.cost) : 0, run_task,
                  &round, err));
+    TRY(check_forks(&round, err));
     for (int64_t i = 0; i < count; i++)
         TRY(nock_batch_create(ctx, request->schema, slices[i].rows, round.arrays + i * fields,
                               &out[i], err));

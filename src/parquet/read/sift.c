@@ -13,7 +13,8 @@
 /* Reading through a gap of up to this many rows costs less than starting another range. */
 #define WIDEST_GAP 256
 
-#define MOST_SLICES 16
+#define SLICES_PER_THREAD 8
+#define MOST_SLICES 64
 
 typedef struct sieve {
     parquet_request tested; /* of the filter's columns alone */
@@ -139,11 +140,13 @@ static nock_status sift(sieve *self, const row_hint *filter, int64_t row_group, 
                         nock_error *err)
 {
     nock_context *ctx = self->tested.file->ctx;
-    int64_t threads = min_int64(nock_context_threads(ctx), MOST_SLICES);
+    int64_t threads = nock_context_threads(ctx);
+    int64_t later =
+        threads > 1 ? min_int64(size_multiply(threads, SLICES_PER_THREAD), MOST_SLICES) : 1;
     nock_status status = parquet_group_of_rows(&self->tested, row_group, ranges, &self->group, err);
 
     for (int64_t most = 1; status == NOCK_OK && !self->has_failed && self->group->rows_left > 0;
-         most = threads) {
+         most = later) {
         status = sift_round(self, filter, most, err);
         self->has_failed |= self->kept_rows > self->seen_rows / 2;
     }

@@ -27,6 +27,8 @@ typedef struct chunk_encoder {
     parquet_shredder shredder;
     parquet_dictionary dictionary;
     vector numbers;
+    vector seeds; /* the number of each value of each Arrow dictionary */
+    vector seed_starts;
     bool is_full;
     bool is_sampled;
     /* Of the pages that use the dictionary. */
@@ -85,7 +87,23 @@ static nock_status number_values(chunk_encoder *self, nock_error *err)
 static bool is_same_array(const nock_span *a, const nock_span *b)
 {
     return a->values == b->values && a->validity == b->validity && a->offset == b->offset &&
-           a->length == b->length;
+           a->length == b->length && a->extra == b->extra &&
+           (a->layout != NOCK_LAYOUT_VIEW || a->array == b->array);
+}
+
+static nock_status seed_values(chunk_encoder *self, int64_t length, nock_error *err)
+{
+    for (int64_t done = 0; done < length && !self->is_full; done += SEED_ROWS) {
+        row_range rows = {done, min_int64(length - done, SEED_ROWS)};
+        CHECK(parquet_shredder_reset(&self->shredder, rows.length, err));
+        /* A value that cannot be converted is a fault only in a row that uses it. */
+        if (parquet_shred_values(&self->shredder, rows, NULL) != NOCK_OK)
+            continue;
+        CHECK(number_values(self, err));
+        CHECK(vector_append(self->shredder.ctx, &self->seeds, self->numbers.items,
+                            self->shredder.values.count, sizeof(uint32_t), err));
+    }
+    return NOCK_OK;
 }
 
 /* Arrow dictionaries go in whole and in order, so that a reader can give them back as they were. */
@@ -93,20 +111,35 @@ static nock_status seed_dictionary(chunk_encoder *self, nock_error *err)
 {
     const parquet_page_source *source = &self->chunk->source;
     nock_span values = {0};
+    int64_t start = 0;
+    int64_t total = 0;
     for (int64_t i = 0; i < source->rows->count && !self->is_full; i++) {
         CHECK(parquet_shredder_enter(&self->shredder, source->rows->chunks[i], err));
-        if (is_same_array(&values, &self->shredder.spans[source->column->step_count - 1]))
-            continue;
-        values = self->shredder.spans[source->column->step_count - 1];
-        for (int64_t done = 0; done < values.length && !self->is_full; done += SEED_ROWS) {
-            row_range rows = {done, min_int64(values.length - done, SEED_ROWS)};
-            CHECK(parquet_shredder_reset(&self->shredder, rows.length, err));
-            /* A value that cannot be converted is a fault only in a row that uses it. */
-            if (parquet_shred_values(&self->shredder, rows, NULL) == NOCK_OK)
-                CHECK(number_values(self, err));
+        if (!is_same_array(&values, &self->shredder.spans[source->column->step_count - 1])) {
+            values = self->shredder.spans[source->column->step_count - 1];
+            start = total;
+            total += values.length;
+            CHECK(seed_values(self, values.length, err));
         }
+        CHECK(vector_append(source->ctx, &self->seed_starts, &start, 1, sizeof start, err));
     }
+    /* A null, or a value that was passed over, has no number. */
+    if (total > 0 && self->seeds.count == total)
+        self->shredder.seeds = (parquet_seeds){self->seed_starts.items, self->seeds.items};
     return NOCK_OK;
+}
+
+static nock_status shred_and_number(chunk_encoder *self, parquet_page *page, nock_error *err)
+{
+    const parquet_page_source *source = &self->chunk->source;
+    parquet_seeds *seeds = &self->shredder.seeds;
+    if (seeds->starts) {
+        CHECK(vector_reserve(source->ctx, &self->numbers, page->weight.levels + 1, sizeof(uint32_t),
+                             err));
+        seeds->out = self->numbers.items;
+    }
+    CHECK(parquet_page_shred(source, &self->shredder, page, err));
+    return seeds->starts ? NOCK_OK : number_values(self, err);
 }
 
 /* Ends early a dictionary that is sure to overflow. If all values fitted, those so far would make
@@ -143,8 +176,7 @@ static nock_status encode_with_dictionary(chunk_encoder *self, nock_error *err)
         CHECK(cut_page(self, &page, err));
         if (!page)
             break;
-        CHECK(parquet_page_shred(source, &self->shredder, page, err));
-        CHECK(number_values(self, err));
+        CHECK(shred_and_number(self, page, err));
         if (self->is_full)
             break;
         self->page_count++;
@@ -155,6 +187,7 @@ static nock_status encode_with_dictionary(chunk_encoder *self, nock_error *err)
         self->number_bytes += page->body_size - page->level_sizes[0] - page->level_sizes[1];
         CHECK(look_ahead(self, page, err));
     }
+    self->shredder.seeds.starts = NULL;
     return NOCK_OK;
 }
 
@@ -296,6 +329,8 @@ nock_status parquet_chunk_encode(parquet_encoded_chunk *chunk, nock_error *err)
     parquet_shredder_clear(&self.shredder);
     parquet_dictionary_clear(&self.dictionary);
     vector_clear(&self.numbers);
+    vector_clear(&self.seeds);
+    vector_clear(&self.seed_starts);
     CHECK(status);
 
     int64_t work = 0;

@@ -48,6 +48,8 @@ static nock_status enter_rows(const parquet_page_source *source, parquet_shredde
     while (starts[*array + 1] <= row)
         ++*array;
     *out = (row_range){row - starts[*array], min_int64(end, starts[*array + 1]) - row};
+    if (shredder->seeds.starts)
+        shredder->seeds.current = shredder->seeds.all + shredder->seeds.starts[*array];
     return parquet_shredder_enter(shredder, source->rows->chunks[*array], err);
 }
 
@@ -349,8 +351,11 @@ nock_status parquet_page_seal(const parquet_page_source *source, parquet_page *p
         compressed = memory_allocate(source->ctx, size, err);
         if (!compressed)
             return NOCK_ERROR_MEMORY;
-        TRY(codec_compress(source->codecs, column->codec, (int)column->options.compression_level,
-                           rest.data, rest.size, compressed, &size, err));
+        codec_part part = {rest.data, rest.size,
+                           page->encoding == PARQUET_PLAIN ? column->width : 0};
+        TRY(codec_compress_part(source->codecs, column->codec,
+                                (int)column->options.compression_level, &part, compressed, &size,
+                                err));
         header.data_page_header_v2.is_compressed = size < rest.size;
         if (size < rest.size || !is_second_form)
             rest = (thrift_bytes){compressed, size};

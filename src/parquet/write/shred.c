@@ -3,6 +3,7 @@
 
 #include "base/bitmap.h"
 #include "compute/flatten.h"
+#include "compute/gather.h"
 
 /* The widest Arrow value that is converted. */
 #define STAGED_BYTES (PARQUET_BLOCK_ROWS * INT64_C(32))
@@ -115,8 +116,12 @@ static nock_status shred_chosen(parquet_shredder *self, int64_t depth, int64_t *
 {
     uint64_t valid[PARQUET_BLOCK_ROWS / 64];
     const nock_span *span = &self->spans[depth];
-    int64_t kept = 0;
-    for (int64_t start = 0; start < count; start += 64) {
+    int64_t signs = 0;
+    for (int64_t i = 0; i < count; i++)
+        signs |= rows[i];
+
+    int64_t kept = signs >= 0 && !span->validity && span->layout != NOCK_LAYOUT_NULL ? count : 0;
+    for (int64_t start = kept; start < count; start += 64) {
         uint64_t word = 0;
         for (int64_t i = start; i < min_int64(start + 64, count); i++) {
             bool is_valid = rows[i] >= 0 && nock_span_is_valid(span, rows[i]);
@@ -128,6 +133,9 @@ static nock_status shred_chosen(parquet_shredder *self, int64_t depth, int64_t *
     }
     bits validity = kept < count ? (bits){(const uint8_t *)valid} : ALL_BITS;
     CHECK(put_validity(self, &self->column->steps[depth], validity, count, err));
+    if (self->seeds.starts)
+        gather_values(self->seeds.current, sizeof(uint32_t), rows, kept,
+                      self->seeds.out + self->values.count);
     return kept ? parquet_shred_chosen(self, rows, kept, err) : NOCK_OK;
 }
 

@@ -55,6 +55,14 @@ typedef struct parquet_weight {
     int64_t bytes; /* as PLAIN, counting something for each level */
 } parquet_weight;
 
+/* The numbers that the values of Arrow dictionaries have in a chunk's, so that no row is hashed. */
+typedef struct parquet_seeds {
+    const int64_t *starts; /* in `all`, for each array of the chunk; NULL if they are not known */
+    const uint32_t *all;
+    const uint32_t *current;
+    uint32_t *out; /* gets the number of each value that is shredded */
+} parquet_seeds;
+
 /* Start it as {ctx, column}. It can be used for one page after another. */
 typedef struct parquet_shredder {
     nock_context *ctx;
@@ -67,6 +75,7 @@ typedef struct parquet_shredder {
     uint8_t *defined;      /* a bitmap, if there are two */
     uint8_t *staged;       /* Arrow values that wait for conversion */
     parquet_values values;
+    parquet_seeds seeds;
 } parquet_shredder;
 
 void parquet_shredder_clear(parquet_shredder *shredder);

@@ -27,6 +27,19 @@ static int64_t byte_arrays_size(const nock_span *span, row_range rows)
     return size;
 }
 
+static int64_t chosen_size(const nock_span *values, const int64_t *chosen, int64_t count)
+{
+    const int32_t *narrow = values->values;
+    const int64_t *wide = values->values;
+    int64_t size = 4 * count;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t row = chosen[i];
+        if (row >= 0)
+            size += values->width == 4 ? narrow[row + 1] - narrow[row] : wide[row + 1] - wide[row];
+    }
+    return size;
+}
+
 static parquet_weight weigh(const parquet_shredder *self, int64_t depth, row_range rows);
 
 static parquet_weight weigh_dictionary(const parquet_shredder *self, int64_t depth, row_range rows)
@@ -40,6 +53,10 @@ static parquet_weight weigh_dictionary(const parquet_shredder *self, int64_t dep
         int64_t count = min_int64(rows.length - done, PARQUET_BLOCK_ROWS);
         nock_span block = nock_span_slice(&self->spans[depth], rows.start + done, count);
         encoded_rows(&block, chosen);
+        if (is_last && values->layout == NOCK_LAYOUT_BINARY && !values->validity) {
+            add(&total, (parquet_weight){count, chosen_size(values, chosen, count)}, 1);
+            continue;
+        }
         for (int64_t i = 0; i < count; i++) {
             int64_t size = 0;
             if (!is_last) {

@@ -10,7 +10,7 @@
 #include "parquet/write/sink.h"
 
 /* The bytes that a kernel could read in the time that one value is written, for pool_run. */
-#define VALUE_COST 32
+#define VALUE_COST 128
 
 typedef struct parquet_writer {
     nock_context *ctx;
