@@ -4,7 +4,12 @@
 #include <pthread.h>
 
 #include "base/memory.h"
+#include "base/pool.h"
 #include "io/codec_table.h"
+
+/* A buffer of several frames is expanded on the pool, in tasks of at least this size. */
+#define TASK_BYTES (INT64_C(1) << 20)
+#define MOST_TASKS 64
 
 const char *const codec_names[] = {"none",   "lz4",     "zstd",       "snappy", "gzip",
                                    "brotli", "lz4_raw", "lz4_hadoop", NULL};
@@ -53,6 +58,14 @@ void codec_cache_free(codec_cache *cache)
     memory_free(cache);
 }
 
+static workspace *workspace_new(nock_context *ctx, nock_error *err)
+{
+    workspace *space = memory_allocate_zeroed(ctx, sizeof *space, err);
+    for (int64_t kind = 0; space && kind < COUNT_OF(tables); kind++)
+        space->states[kind].ctx = ctx;
+    return space;
+}
+
 static workspace *borrow(codec_cache *cache, nock_error *err)
 {
     pthread_mutex_lock(&cache->lock);
@@ -60,7 +73,7 @@ static workspace *borrow(codec_cache *cache, nock_error *err)
     if (space)
         cache->idle = space->next;
     pthread_mutex_unlock(&cache->lock);
-    return space ? space : memory_allocate_zeroed(memory_context(cache), sizeof *space, err);
+    return space ? space : workspace_new(memory_context(cache), err);
 }
 
 static void give_back(codec_cache *cache, workspace *space)
@@ -110,7 +123,6 @@ nock_status codec_compress_part(codec_cache *cache, codec kind, int level, const
     if (!space)
         return NOCK_ERROR_MEMORY;
     codec_state *state = &space->states[kind];
-    state->ctx = memory_context(cache);
     *out_size = codec_compressed_bound(kind, part->size);
     nock_status status =
         table->compress_part
@@ -126,8 +138,8 @@ nock_status codec_compress(codec_cache *cache, codec kind, int level, const uint
     return codec_compress_part(cache, kind, level, &(codec_part){bytes, size}, out, out_size, err);
 }
 
-nock_status codec_decompress(codec_cache *cache, codec kind, const uint8_t *bytes, int64_t size,
-                             uint8_t *out, int64_t out_size, bool is_prefix, nock_error *err)
+static nock_status expand(codec_cache *cache, codec kind, const uint8_t *bytes, int64_t size,
+                          uint8_t *out, int64_t out_size, bool is_prefix, nock_error *err)
 {
     int64_t produced = out_size;
     workspace *space = borrow(cache, err);
@@ -141,4 +153,44 @@ nock_status codec_decompress(codec_cache *cache, codec kind, const uint8_t *byte
         return ERROR(NOCK_ERROR_INVALID, "%s data expands to %" PRId64 " bytes, not %" PRId64,
                      codec_names[kind], produced, out_size);
     return status;
+}
+
+/* Task i goes from entry i of each list up to the next. */
+typedef struct frame_job {
+    codec_cache *cache;
+    codec kind;
+    const uint8_t *sources[MOST_TASKS + 1];
+    uint8_t *targets[MOST_TASKS + 1];
+} frame_job;
+
+static nock_status expand_task(void *state, int64_t index, nock_error *err)
+{
+    const frame_job *job = state;
+    return expand(job->cache, job->kind, job->sources[index],
+                  job->sources[index + 1] - job->sources[index], job->targets[index],
+                  job->targets[index + 1] - job->targets[index], false, err);
+}
+
+nock_status codec_decompress(codec_cache *cache, codec kind, const uint8_t *bytes, int64_t size,
+                             uint8_t *out, int64_t out_size, bool is_prefix, nock_error *err)
+{
+    if (is_prefix || !tables[kind]->measure_frame || out_size < 2 * TASK_BYTES)
+        return expand(cache, kind, bytes, size, out, out_size, is_prefix, err);
+
+    frame_job job = {cache, kind, {bytes}, {out}};
+    int64_t least = max_int64(TASK_BYTES, divide_up(out_size, MOST_TASKS - 1));
+    int64_t count = 1;
+    for (int64_t taken = 0, made = 0, length, expanded;
+         tables[kind]->measure_frame(bytes + taken, size - taken, &length, &expanded) &&
+         expanded < out_size - made;) {
+        taken += length;
+        made += expanded;
+        if (out + made - job.targets[count - 1] >= least) {
+            job.sources[count] = bytes + taken;
+            job.targets[count++] = out + made;
+        }
+    }
+    job.sources[count] = bytes + size;
+    job.targets[count] = out + out_size;
+    return pool_run(memory_context(cache), count, out_size, expand_task, &job, err);
 }

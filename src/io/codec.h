@@ -41,7 +41,7 @@ NOCK_MUST_CHECK nock_status codec_compress(codec_cache *cache, codec kind, int l
 typedef struct codec_part {
     const uint8_t *bytes;
     int64_t size;
-    int64_t width; /* of each value, or 0 */
+    int64_t width; /* of each value, or 0; other bytes may come before the first */
     /* With CODEC_LZ4 and CODEC_ZSTD, parts of 4 MiB or more can be compressed apart and joined. */
     bool follows;
     bool is_followed;

@@ -11,6 +11,7 @@ typedef struct codec_state {
     void *decompressor;
     nock_context *ctx;
     void *value_compressor;
+    void *expander;
 } codec_state;
 
 typedef struct codec_table {
@@ -27,6 +28,8 @@ typedef struct codec_table {
     /* `*out_size` is the room on entry. Data that needs more is an error unless `is_prefix`. */
     nock_status (*decompress)(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,
                               int64_t *out_size, bool is_prefix, nock_error *err);
+    /* The sizes of the first of several frames that expand apart, if it declares them. Optional. */
+    bool (*measure_frame)(const uint8_t *bytes, int64_t size, int64_t *length, int64_t *expanded);
     void (*clear)(codec_state *state);
 } codec_table;
 

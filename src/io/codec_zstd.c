@@ -7,12 +7,17 @@
 #include <zstd_errors.h>
 
 #include "base/memory.h"
+#include "io/zstd/expand.h"
 #include "io/zstd/values.h"
+#include "simd/expansion.h"
 
 #define DEFAULT_LEVEL 1
 
 /* The densest block is a 3-byte header and one byte to repeat. */
 #define HIGHEST_RATIO (ZSTD_BLOCKSIZE_MAX / 4)
+
+/* Fewer bytes do not repay the larger tables of our own expander. */
+#define FEWEST_TO_TRY 4096
 
 #define SAMPLE_BYTES (INT64_C(8) << 10)
 #define SAMPLE_SPACING (INT64_C(1) << 20)
@@ -55,12 +60,12 @@ static nock_status try_as_values(codec_state *state, const codec_part *part, uin
     int width = (int)part->width;
     int64_t sample = part->size < 32 * SAMPLE_BYTES ? SAMPLE_BYTES / 2 : SAMPLE_BYTES;
     int64_t count = divide_up(part->size, SAMPLE_SPACING);
+    const uint8_t *first = part->bytes + part->size % width;
     int64_t ours = 0;
     int64_t theirs = 0;
 
     for (int64_t i = 0; i < count; i++) {
-        const uint8_t *bytes =
-            part->bytes + size_align((2 * i + 1) * part->size / (2 * count), width);
+        const uint8_t *bytes = first + size_align((2 * i + 1) * part->size / (2 * count), width);
         int64_t size = room;
         if (i == 0)
             *distance = zstd_values_distance(state->value_compressor, bytes, sample, width);
@@ -75,7 +80,8 @@ static nock_status try_as_values(codec_state *state, const codec_part *part, uin
                           ? SEARCHED_BYTES
                           : divide_up(3 * MATCH_BITS * values, 8 * ours) * width;
     if (ours > theirs + theirs / 128 + count * HEADER_ALLOWANCE ||
-        (stretch <= LONGEST_STRETCH && zstd_values_recur(part->bytes, part->size, width, stretch)))
+        (stretch <= LONGEST_STRETCH &&
+         zstd_values_recur(first, part->size - width, width, stretch)))
         *distance = 0;
     return NOCK_OK;
 }
@@ -117,6 +123,15 @@ static int64_t expanded_bound(const uint8_t *bytes, int64_t size)
     return bound;
 }
 
+static bool measure_frame(const uint8_t *bytes, int64_t size, int64_t *length, int64_t *expanded)
+{
+    size_t frame_size = ZSTD_findFrameCompressedSize(bytes, size);
+    unsigned long long declared = ZSTD_getFrameContentSize(bytes, size);
+    *length = (int64_t)frame_size;
+    *expanded = (int64_t)declared;
+    return !ZSTD_isError(frame_size) && declared <= INT64_MAX;
+}
+
 /* Returns the bytes written, or an error code. */
 static size_t decompress_prefix(ZSTD_DCtx *context, ZSTD_inBuffer in, ZSTD_outBuffer out)
 {
@@ -129,6 +144,15 @@ static size_t decompress_prefix(ZSTD_DCtx *context, ZSTD_inBuffer in, ZSTD_outBu
 static nock_status decompress(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,
                               int64_t *out_size, bool is_prefix, nock_error *err)
 {
+    if (!is_prefix && *out_size >= FEWEST_TO_TRY && expansion()) {
+        if (!state->expander)
+            state->expander = zstd_expander_create(state->ctx, err);
+        if (!state->expander)
+            return NOCK_ERROR_MEMORY;
+        if (zstd_expander_gains(state->expander, bytes, size) &&
+            zstd_expand(state->expander, bytes, size, out, *out_size))
+            return NOCK_OK;
+    }
     if (!state->decompressor)
         state->decompressor = ZSTD_createDCtx();
     if (!state->decompressor)
@@ -149,6 +173,7 @@ static nock_status decompress(codec_state *state, const uint8_t *bytes, int64_t 
 static void clear(codec_state *state)
 {
     memory_free(state->value_compressor);
+    memory_free(state->expander);
     ZSTD_freeCCtx(state->compressor);
     ZSTD_freeDCtx(state->decompressor);
 }
@@ -161,6 +186,7 @@ const codec_table zstd_codec = {
     .compress_part = compress_part,
     .expanded_bound = expanded_bound,
     .decompress = decompress,
+    .measure_frame = measure_frame,
     .clear = clear,
 };
 

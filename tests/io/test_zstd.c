@@ -4,8 +4,9 @@
 
 #include "base/memory.h"
 #include "io/codec.h"
+#include "io/zstd/expand.h"
 #include "io/zstd/values.h"
-#include "simd/simd.h"
+#include "simd/expansion.h"
 #include "support/check.h"
 
 #define MOST_BYTES (9 << 20)
@@ -30,7 +31,7 @@ static int tear_down(void **state)
 static void fill_values(uint64_t *seed, int64_t size, int width)
 {
     __int128 value = 0;
-    for (int64_t at = 0; at < size;) {
+    for (int64_t at = size % width; at < size;) {
         int64_t end =
             min_int64(size, at + width * (1 + random_below(seed, 1 << random_below(seed, 18))));
         int64_t kind = random_below(seed, 7);
@@ -94,6 +95,61 @@ TEST(libzstd_reads_frames_of_values)
     memory_free(values);
 }
 
+/* Both sides are blocks of just the right size, for the sanitizers to watch. Whatever the expander
+ * accepts, libzstd must accept too at the scalar level, with the same result. */
+static bool expands(zstd_expander *expander, int64_t packed_size, int64_t size)
+{
+    uint8_t *in = memcpy(malloc(packed_size), packed, packed_size);
+    uint8_t *out = malloc(size);
+    (void)zstd_expander_gains(expander, in, packed_size);
+    bool is_taken = zstd_expand(expander, in, packed_size, out, size);
+    if (is_taken) {
+        simd_level level = simd_current_level();
+        simd_use_level(SIMD_SCALAR);
+        OK(codec_decompress(cache, CODEC_ZSTD, in, packed_size, unpacked, size, false,
+                            &test_error));
+        simd_use_level(level);
+        assert_true(memcmp(out, unpacked, size) == 0);
+    }
+    free(out);
+    free(in);
+    return is_taken;
+}
+
+TEST(the_expander_agrees_with_libzstd_on_sound_and_damaged_frames)
+{
+    static const int levels[] = {-3, 1, 3, 9};
+    if (!expansion())
+        skip();
+    zstd_values *values = zstd_values_create(NULL, &test_error);
+    zstd_expander *expander = zstd_expander_create(NULL, &test_error);
+    for (int trial = 0; trial < trial_count(150); trial++) {
+        uint64_t seed = trial + 1;
+        int width = 4 << trial % 3;
+        int64_t size = 1 + random_below(&seed, 1 << (5 + random_below(&seed, 15)));
+        bool is_ours = trial % 2;
+        fill_values(&seed, size, width);
+        int64_t length =
+            is_ours
+                ? zstd_values_compress(values, plain, size, width, trial % 5 ? width : 1, packed)
+                : pack(CODEC_ZSTD, levels[trial / 2 % 4], (codec_part){plain, size}, 0);
+
+        bool is_taken = expands(expander, length, size);
+        assert_true(is_taken || (!is_ours && size > 6000));
+        assert_false(expands(expander, length, size + 1));
+        assert_false(expands(expander, length - 1, size));
+        for (int i = 0; is_taken && i < 8; i++) {
+            int64_t at = random_below(&seed, i % 2 ? length : min_int64(length, 200));
+            uint8_t change = (uint8_t)(1 << random_below(&seed, 8));
+            packed[at] ^= change;
+            expands(expander, length, size);
+            packed[at] ^= change;
+        }
+    }
+    memory_free(expander);
+    memory_free(values);
+}
+
 /* The size with the width given, over that without. */
 static double gain_for(int64_t distinct, int bit_count)
 {
@@ -133,6 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(libzstd_reads_frames_of_values),
+        cmocka_unit_test(the_expander_agrees_with_libzstd_on_sound_and_damaged_frames),
         cmocka_unit_test(a_width_shrinks_small_numbers_and_leaves_repeats_to_the_search),
         cmocka_unit_test(parts_join_into_one_buffer),
     };

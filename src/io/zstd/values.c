@@ -259,7 +259,7 @@ static int64_t compress_block(zstd_values *self, frame_writer *frame, int64_t *s
         *size = keep_first_match(self, *size, width, &literals);
 
     int lanes = literal_lanes(self, *size, width);
-    if (!is_first && *size % width == 0 && lanes + SHORTEST_MATCH <= width && lanes < 16 &&
+    if (!is_first && count > 0 && lanes + SHORTEST_MATCH <= width && lanes < 16 &&
         count * lanes <= literals + literals / UNIFORM_SHARE) {
         make_uniform(self, *size, width, lanes);
         literals = count * lanes;
@@ -300,7 +300,8 @@ int64_t zstd_values_compress(zstd_values *self, const uint8_t *bytes, int64_t si
     self->coder.ratio = 0;
     self->coder.has_drifted = false;
     while (frame.done < size) {
-        int64_t taken = min_int64(size - frame.done, BLOCK_BYTES);
+        int64_t left = size - frame.done;
+        int64_t taken = left % width ? left % width : min_int64(left, BLOCK_BYTES);
         int64_t length = compress_block(self, &frame, &taken);
         const uint8_t *content = length ? self->block : bytes + frame.done;
         int kind = length ? BLOCK_COMPRESSED : BLOCK_RAW;

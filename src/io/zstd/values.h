@@ -16,7 +16,8 @@ zstd_values *zstd_values_create(nock_context *ctx, nock_error *err);
  * the size is at most 128 KiB. */
 int zstd_values_distance(zstd_values *self, const uint8_t *bytes, int64_t size, int width);
 
-/* Writes a frame of less than 4 GiB, and returns its size, which is within ZSTD_compressBound. */
+/* Writes a frame of less than 4 GiB, and returns its size, which is within ZSTD_compressBound. The
+ * last value ends with the bytes. */
 int64_t zstd_values_compress(zstd_values *self, const uint8_t *bytes, int64_t size, int width,
                              int distance, uint8_t *out);
 
