@@ -24,7 +24,7 @@ static int64_t repair_frames(fuzz_run *run, int64_t start)
         bool has_payload = (header.kind == FRAME_HELLO || header.kind == FRAME_DATA) &&
                            range_fits(after, header.value, run->size);
         header = frame_make(&sequence, header.kind, header.value,
-                            has_payload ? run->bytes + after : NULL);
+                            has_payload ? frame_crc(0, run->bytes + after, header.value) : 0);
         memcpy(run->bytes + position, &header, sizeof header);
         position = after + (has_payload ? header.value : 0);
     }
@@ -132,9 +132,10 @@ static void run_channel(fuzz_run *run)
     (run->mode == TO_SENDER ? run_sender : run_inbox)(run);
 }
 
+/* A run mends its number and checksums. */
 static void append_frame(text *out, frame_kind kind, int64_t value, const void *payload)
 {
-    frame_header header = frame_make(&(uint32_t){0}, kind, value, payload);
+    frame_header header = frame_make(&(uint32_t){0}, kind, value, 0);
     text_append(out, &header, sizeof header);
     if (payload)
         text_append(out, payload, value);
@@ -145,7 +146,7 @@ static void add_table(const nock_table *table, uint64_t *seed)
 {
     static const char *const settings[] = {"compression=lz4", "compression=zstd", "token=t"};
     static const int32_t end_of_stream[] = {-1, 0};
-    frame_header credit = frame_make(&(uint32_t){0}, FRAME_CREDIT, INT32_MAX, NULL);
+    frame_header credit = frame_make(&(uint32_t){0}, FRAME_CREDIT, INT32_MAX, 0);
     int64_t setting = random_below(seed, 4 * COUNT_OF(settings));
     text frames = text_growing(NULL);
     nock_options *options;
