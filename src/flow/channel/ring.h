@@ -1,5 +1,5 @@
 /* Memory that the two ends of a Unix socket share. Large payloads are copied into it and out again,
- * which costs a third of what the socket does. Neither end trusts or keeps what lies there.
+ * which costs about half of what the socket does. Neither end trusts or keeps what lies there.
  *
  * A ring only ever saves time, so where one cannot be had the channel goes without. */
 #ifndef NOCK_FLOW_CHANNEL_RING_H
