@@ -63,6 +63,8 @@ struct aggregate_kernel {
 
     /* Rows go to one set, in order, rather than to several at once that are then merged. */
     bool is_sequential;
+    /* Has `merge_sets`, yet keeps nothing outside each state. */
+    bool has_no_store;
     /* Wants its columns as they are, not flat. Where there are no ids it gets whole chunks, in
      * order, and no `valid`. */
     bool keeps_encoding;

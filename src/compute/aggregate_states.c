@@ -21,6 +21,23 @@ void states_clear(state_set *set)
     set->binding = NULL;
 }
 
+/* Fresh pages cost the most, and each thread can fault in its own. */
+#define ZEROED_BYTES (INT64_C(2) << 20)
+
+typedef struct byte_range {
+    char *start;
+    int64_t size;
+} byte_range;
+
+static nock_status zero_part(void *state, int64_t index, nock_error *err)
+{
+    const byte_range *all = state;
+    int64_t done = index * ZEROED_BYTES;
+    (void)err;
+    memset(all->start + done, 0, min_int64(all->size - done, ZEROED_BYTES));
+    return NOCK_OK;
+}
+
 nock_status states_grow(state_set *set, int64_t count, nock_error *err)
 {
     int64_t size = set->binding->aggregate->state_size;
@@ -37,7 +54,9 @@ nock_status states_grow(state_set *set, int64_t count, nock_error *err)
         set->capacity = capacity;
     }
     if (count > set->count) {
-        memset(state_at(set, set->count), 0, (count - set->count) * size);
+        byte_range fresh = {state_at(set, set->count), (count - set->count) * size};
+        CHECK(pool_run(set->ctx, divide_up(fresh.size, ZEROED_BYTES), fresh.size, zero_part, &fresh,
+                       err));
         set->count = count;
     }
     return NOCK_OK;

@@ -6,19 +6,13 @@
 /* A dictionary gets a list of its entries' ids once there is a row for every so many entries. */
 #define ENTRIES_PER_ROW 16
 
+#define UNKNOWN_ENTRY (NO_GROUP - 1)
+
 void key_column_start(key_column *column, const nock_type *type)
 {
     type = type_decoded(type);
-    int32_t width = type->width;
-    bool is_fixed = type->layout == NOCK_LAYOUT_FIXED;
-    *column = (key_column){nock_type_retain(type), {.null_id = NO_GROUP}};
-
-    if (type->layout == NOCK_LAYOUT_NULL || type->layout == NOCK_LAYOUT_BITS ||
-        (is_fixed && (width == 1 || width == 2 || width == 4))) {
-        column->table.words = 1;
-    } else if (is_fixed && width > 0 && width % 8 == 0 && width <= 8 * MOST_VALUE_WORDS) {
-        column->table.words = width / 8;
-    } else if (type_is_bytes(type)) {
+    *column = (key_column){nock_type_retain(type), {type_key_words(type), .null_id = NO_GROUP}};
+    if (column->table.words == 0 && type_is_bytes(type)) {
         column->table.words = 1;
         column->table.holds_strings = true;
     }
@@ -74,11 +68,11 @@ static nock_status number_chosen(column_pass pass, const nock_span *values, row_
 static bool look_up_entries(const uint32_t *known, const int64_t *rows, int64_t count,
                             uint32_t *ids)
 {
-    bool any_unknown = false;
+    uint32_t any_unknown = 0;
     for (int64_t i = 0; i < count; i++)
         ids[i] = known[rows[i]] - 2;
     for (int64_t i = 0; i < count; i++)
-        any_unknown |= ids[i] == (uint32_t)-2;
+        any_unknown |= ids[i] == UNKNOWN_ENTRY;
     return !any_unknown;
 }
 
@@ -131,6 +125,41 @@ static nock_status number_dictionary(column_pass pass, entry_ids *entries, const
     return NOCK_OK;
 }
 
+/* The column's own list of entry ids may be read, but not added to. */
+static nock_status find_in_dictionary(column_pass pass, const nock_span *indices, uint32_t *ids,
+                                      nock_error *err)
+{
+    const entry_ids *shared = &pass.column->entries;
+    nock_span values = nock_span_child(indices, 0);
+    int64_t rows[KEY_BLOCK];
+    uint32_t found[KEY_BLOCK];
+    if (!shared->ids || shared->dictionary != values.array) {
+        entry_ids own = {0};
+        nock_status status = number_dictionary(pass, &own, indices, ids, err);
+        forget_entries(&own);
+        return status;
+    }
+
+    for (int64_t start = 0; start < indices->length; start += KEY_BLOCK, ids += KEY_BLOCK) {
+        int64_t count = min_int64(indices->length - start, KEY_BLOCK);
+        nock_span block = nock_span_slice(indices, start, count);
+        row_list unknown = {rows, 0, block.validity != NULL};
+        span_to_rows(&block, rows);
+        if (look_up_entries(shared->ids + 1, rows, count, ids))
+            continue;
+        for (int64_t i = 0; i < count; i++) {
+            rows[unknown.count] = rows[i];
+            unknown.count += ids[i] == UNKNOWN_ENTRY;
+        }
+        CHECK(number_chosen(pass, &values, unknown, found, err));
+        for (int64_t i = 0, next = 0; i < count; i++) {
+            if (ids[i] == UNKNOWN_ENTRY)
+                ids[i] = found[next++];
+        }
+    }
+    return NOCK_OK;
+}
+
 static nock_status number_runs(column_pass pass, const nock_span *runs, uint32_t *ids,
                                nock_error *err)
 {
@@ -157,13 +186,10 @@ nock_status key_column_number(column_pass pass, const nock_span *rows, uint32_t 
 {
     if (rows->layout == NOCK_LAYOUT_RUN_END)
         return number_runs(pass, rows, ids, err);
-    if (rows->layout == NOCK_LAYOUT_DICTIONARY) {
-        entry_ids own = {0};
-        nock_status status =
-            number_dictionary(pass, pass.grown ? &pass.grown->entries : &own, rows, ids, err);
-        forget_entries(&own);
-        return status;
-    }
+    if (rows->layout == NOCK_LAYOUT_DICTIONARY && pass.grown)
+        return number_dictionary(pass, &pass.grown->entries, rows, ids, err);
+    if (rows->layout == NOCK_LAYOUT_DICTIONARY)
+        return find_in_dictionary(pass, rows, ids, err);
     for (int64_t start = 0; start < rows->length; start += KEY_BLOCK) {
         nock_span block = nock_span_slice(rows, start, min_int64(rows->length - start, KEY_BLOCK));
         if (key_column_is_nested(pass.column))

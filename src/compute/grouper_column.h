@@ -36,6 +36,22 @@ typedef struct key_column {
     bool has_met[2];
 } key_column;
 
+/* The words that hold a value of a type that is not encoded; 0 for strings and nested types. */
+static inline int64_t type_key_words(const nock_type *type)
+{
+    int32_t width = type->width;
+    if (type->layout != NOCK_LAYOUT_FIXED)
+        return type->layout == NOCK_LAYOUT_NULL || type->layout == NOCK_LAYOUT_BITS;
+    if (width == 1 || width == 2 || width == 4)
+        return 1;
+    return width % 8 == 0 && width <= 8 * MOST_VALUE_WORDS ? width / 8 : 0;
+}
+
+static inline bool type_is_one_word(const nock_type *type)
+{
+    return type_key_words(type) == 1;
+}
+
 void key_column_start(key_column *column, const nock_type *type);
 void key_column_clear(key_column *column);
 
@@ -62,6 +78,17 @@ NOCK_MUST_CHECK nock_status key_column_number(column_pass pass, const nock_span 
 /* The distinct values in order of id, in at least one chunk. */
 NOCK_MUST_CHECK nock_status key_column_values(nock_context *ctx, const key_column *column,
                                               nock_chunked **out, nock_error *err);
+
+/* These three take at most KEY_BLOCK flat rows, of a type that is not null or nested.
+ *
+ * The first two are for a type of one word, and give equal words exactly for equal values. The
+ * first gives any word for a null. The second spreads the words evenly and gives 0 for a null; it
+ * returns false if a value gives 0 too. */
+void load_key_words(const nock_span *rows, uint64_t *words);
+bool scramble_key_words(const nock_span *rows, uint64_t *words);
+
+/* With `continues`, `hashes` holds those of earlier columns, which are mixed in. */
+void hash_key_rows(const nock_span *rows, bool continues, uint64_t *hashes);
 
 /* Between the files of this module. Each takes at most KEY_BLOCK rows that are not encoded. */
 NOCK_MUST_CHECK nock_status number_flat_block(column_pass pass, const nock_span *rows,

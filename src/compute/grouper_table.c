@@ -34,20 +34,35 @@ ALWAYS_INLINE const uint8_t *key_address(const uint64_t *key)
     return address;
 }
 
-ALWAYS_INLINE uint32_t key_hash(const uint64_t *key, int64_t words, uint64_t seed, key_shape shape)
+ALWAYS_INLINE uint64_t key_hash(const uint64_t *key, int64_t words, uint64_t seed, key_shape shape)
 {
     if (long_size(key, shape))
-        return (uint32_t)hash_long_bytes(seed, key_address(key), long_size(key, shape));
+        return hash_long_bytes(seed, key_address(key), long_size(key, shape));
     if (shape == ONE_WORD)
-        return (uint32_t)hash_fold(key[0] ^ seed, HASH_SALT_A);
+        return hash_fold(key[0] ^ seed, HASH_SALT_A);
     if (shape == TWO_WORDS)
-        return (uint32_t)hash_fold(hash_pair(seed, key[0], key[1]), HASH_SALT_C);
+        return hash_fold(hash_pair(seed, key[0], key[1]), HASH_SALT_C);
     if (shape == WIDE_STRING)
-        return (uint32_t)hash_fold(
-            hash_pair(seed, key[0], key[1]) + hash_pair(~seed, key[2], key[3]), HASH_SALT_C);
+        return hash_fold(hash_pair(seed, key[0], key[1]) + hash_pair(~seed, key[2], key[3]),
+                         HASH_SALT_C);
     for (int64_t i = 0; i < words; i++)
         seed = hash_integer(seed, key[i]);
-    return (uint32_t)seed;
+    return seed;
+}
+
+void key_table_hash(const key_table *table, const uint64_t *keys, int64_t count, uint64_t *out)
+{
+    uint64_t seed = hash_process_seed();
+    int64_t words = table->words;
+    if (table->holds_strings && words == STRING_KEY_WORDS) {
+        for (int64_t row = 0; row < count; row++)
+            out[row] = key_hash(keys + row * STRING_KEY_WORDS, words, seed, WIDE_STRING);
+        return;
+    }
+    for (int64_t row = 0; words == 1 && row < count; row++)
+        out[row] = key_hash(keys + row, 1, seed, ONE_WORD);
+    for (int64_t row = 0; words > 1 && row < count; row++)
+        out[row] = key_hash(keys + row * words, words, seed, MANY_WORDS);
 }
 
 ALWAYS_INLINE bool key_matches(const key_table *table, const uint64_t *stored, const uint64_t *key,
@@ -91,7 +106,7 @@ ALWAYS_INLINE void guess_in_small_table(const key_table *table, const uint64_t *
     uint64_t seed = hash_process_seed();
 
     for (int64_t row = 0; row < count; row++)
-        hashes[row] = key_hash(keys + row * words, words, seed, shape);
+        hashes[row] = (uint32_t)key_hash(keys + row * words, words, seed, shape);
     for (int64_t row = 0; row < count; row++) {
         uint32_t entry = hashed.slots[hashes[row] & hashed.mask].entry;
         ids[row] = settle(table, stored, keys + row * words, entry, adds, shape);
@@ -118,7 +133,7 @@ ALWAYS_INLINE void guess_in_large_table(const key_table *table, const uint64_t *
     uint64_t seed = hash_process_seed();
 
     for (int64_t row = 0; row < count; row++) {
-        hashes[row] = key_hash(keys + row * words, words, seed, shape);
+        hashes[row] = (uint32_t)key_hash(keys + row * words, words, seed, shape);
         __builtin_prefetch(&hashed.slots[hashes[row] & hashed.mask]);
     }
     for (int64_t row = 0; row < count; row++) {

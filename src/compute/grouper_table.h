@@ -44,6 +44,9 @@ NOCK_MUST_CHECK nock_status key_table_add(nock_context *ctx, key_table *table, u
 void key_table_find(const key_table *table, uint64_t *keys, bits valid, int64_t count,
                     uint32_t *ids);
 
+/* All 64 bits of each key's hash. Only the table's `words` and `holds_strings` matter. */
+void key_table_hash(const key_table *table, const uint64_t *keys, int64_t count, uint64_t *out);
+
 /* Gives each string of a table more words. Ids stay as they are. */
 NOCK_MUST_CHECK nock_status key_table_widen(nock_context *ctx, key_table *table, int64_t words,
                                             nock_error *err);

@@ -1,6 +1,7 @@
 /* Turning values that are not nested into words for a key table. */
 #include "compute/flatten.h"
 #include "compute/grouper_column.h"
+#include "core/builder/builder.h"
 
 /* The mask that starts at keep_masks + KEY_BYTES - size keeps the first `size` bytes. */
 static const uint64_t keep_masks[2 * STRING_KEY_WORDS] = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
@@ -106,12 +107,12 @@ static int64_t words_for_strings(const nock_span *rows)
     return sizes < 8 ? 1 : sizes < 16 ? 2 : STRING_KEY_WORDS;
 }
 
-static void load_floats(column_pass pass, const nock_span *rows, uint64_t *keys)
+/* `column`, unless NULL, notes its first zero and NaN. */
+static void load_floats(key_column *column, const nock_span *rows, uint64_t *keys)
 {
     int fraction_bits = rows->width == 8 ? 52 : rows->width == 4 ? 23 : 10;
     uint64_t magnitude_mask = low_bits(8 * rows->width - 1);
     uint64_t infinity = magnitude_mask & ~low_bits(fraction_bits);
-    key_column *column = pass.grown;
 
     nock_span words = *rows;
     for (int64_t row = 0; row < words.length; row++) {
@@ -158,10 +159,60 @@ static void load_words(column_pass pass, const nock_span *rows, uint64_t *keys)
         for (int64_t row = 0; row < rows->length; row++)
             keys[row] = is_bool8 ? nock_span_int8(rows, row) != 0 : nock_span_bool(rows, row);
     } else if (rows->family == NOCK_FAMILY_FLOAT) {
-        load_floats(pass, rows, keys);
+        load_floats(pass.grown, rows, keys);
     } else {
         load_fixed(rows, keys);
     }
+}
+
+void load_key_words(const nock_span *rows, uint64_t *words)
+{
+    if (rows->family == NOCK_FAMILY_FLOAT)
+        load_floats(NULL, rows, words);
+    else
+        load_fixed(rows, words);
+}
+
+static void clear_null_words(const nock_span *rows, uint64_t *words)
+{
+    for (null_walk null = {span_validity(rows), rows->length}; null_walk_next(&null);)
+        words[null.row] = 0;
+}
+
+/* Each step can be undone, so no two words become one. */
+bool scramble_key_words(const nock_span *rows, uint64_t *words)
+{
+    uint64_t seed = hash_process_seed();
+    bool has_zero = false;
+    load_key_words(rows, words);
+    for (int64_t row = 0, count = rows->length; row < count; row++) {
+        uint64_t word = (words[row] ^ seed) * HASH_SALT_A;
+        has_zero |= word == 0;
+        words[row] = (word ^ word >> 32) * HASH_SALT_B;
+    }
+    clear_null_words(rows, words);
+    return !has_zero;
+}
+
+void hash_key_rows(const nock_span *rows, bool continues, uint64_t *hashes)
+{
+    uint64_t keys[KEY_BLOCK * MOST_VALUE_WORDS];
+    uint64_t own[KEY_BLOCK];
+    uint64_t *out = continues ? own : hashes;
+    key_table shape = {type_key_words(rows->type)};
+
+    if (shape.words > 0) {
+        load_key_words(rows, keys);
+    } else {
+        shape = (key_table){STRING_KEY_WORDS, true};
+        if (rows->layout == NOCK_LAYOUT_VIEW && rows->validity)
+            memset(keys, 0, sizeof keys);
+        load_strings(rows, STRING_KEY_WORDS, keys);
+    }
+    key_table_hash(&shape, keys, rows->length, out);
+    clear_null_words(rows, out);
+    for (int64_t row = 0, count = rows->length; continues && row < count; row++)
+        hashes[row] = hash_pair(0, hashes[row], own[row]);
 }
 
 nock_status number_flat_block(column_pass pass, const nock_span *rows, uint32_t *ids,

@@ -51,6 +51,8 @@ static void clear_grouping(void *self)
         nock_array_release(grouping->keys[i].dictionary);
     }
     object_release(grouping->grouper);
+    many_keys_clear(&grouping->listed);
+    grouping_drop_waiting(grouping);
     memory_free(grouping->aggregates);
     memory_free(grouping->keys);
 }
@@ -100,8 +102,7 @@ nock_status nock_grouping_create(nock_context *ctx, nock_type *const *key_types,
         grouping->column_count += binding_columns(aggregates[i]);
     }
     if (key_count > 0)
-        TRY(grouper_create(ctx, (const nock_type *const *)key_types, key_count, &grouping->grouper,
-                           err));
+        TRY(grouping_start_grouper(grouping, err));
     *out = MOVE(grouping);
 done:
     nock_grouping_release(grouping);
@@ -211,7 +212,7 @@ static nock_status consume(nock_grouping *grouping, nock_datum *const *given, in
     for (int64_t i = 0; i < grouping->key_count; i++)
         keep_first_dictionary(&grouping->keys[i], columns[i]);
     if (grouping->grouper)
-        TRY(grouping_feed(grouping, columns, length, err));
+        TRY(grouping_add(grouping, columns, length, err));
     else
         TRY(feed_one_group(grouping, columns, length, err));
 done:
@@ -240,7 +241,7 @@ static bool are_alike(const nock_grouping *a, const nock_grouping *b)
     return alike;
 }
 
-static nock_status merge(nock_grouping *grouping, const nock_grouping *other, nock_error *err)
+static nock_status merge(nock_grouping *grouping, nock_grouping *other, nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_context *ctx = grouping->ctx;
@@ -248,6 +249,9 @@ static nock_status merge(nock_grouping *grouping, const nock_grouping *other, no
     int64_t groups = 1;
 
     if (grouping->grouper) {
+        TRY(grouping_index_keys(grouping, err));
+        other->failure.status = grouping_index_keys(other, &other->failure);
+        TRY(error_repeat(&other->failure, err));
         TRY(ALLOCATE(ids, grouper_count(other->grouper)));
         TRY(grouper_merge(grouping->grouper, other->grouper, ids, err));
         groups = grouper_count(grouping->grouper);
@@ -274,6 +278,9 @@ nock_status nock_grouping_merge(nock_grouping *grouping, const nock_grouping *ot
     if (other == grouping || !are_alike(grouping, other))
         return ERROR(NOCK_ERROR_ARGUMENT,
                      "a grouping merges only with another of the same key types and bindings");
-    failure->status = merge(grouping, other, failure);
+    /* This changes how `other` holds its rows, but nothing that it would answer. */
+    CHECK(grouping_settle((nock_grouping *)other, err));
+    CHECK(grouping_settle(grouping, err));
+    failure->status = merge(grouping, (nock_grouping *)other, failure);
     return error_repeat(failure, err);
 }

@@ -7,13 +7,15 @@
  *
  * With few groups, the thread that looks up a block also aggregates it, into states of the block's
  * own that are merged in order. Whether it does depends only on the input, so no result depends on
- * the threads. */
+ * the threads. With more groups and enough threads, an aggregate is split into shares of the ids.
+ */
+#include "base/context.h"
 #include "base/pool.h"
 #include "base/vector.h"
 #include "compute/gather.h"
 #include "compute/grouping.h"
 
-#define WINDOW_BLOCKS 64
+#define WINDOW_BLOCKS 256
 #define WINDOW_ROWS (16 * TASK_ROWS)
 
 /* A block's own states pay off from this many rows a group on. */
@@ -22,6 +24,9 @@
 
 /* Looking up first pays off while at most one row in this many is missed. */
 #define ROWS_A_MISS 4
+
+/* Each share reads all the ids, so more gain nothing. */
+#define MOST_SHARES 16
 
 typedef struct block {
     int64_t length;
@@ -37,7 +42,8 @@ typedef struct window {
     block blocks[WINDOW_BLOCKS];
     int64_t count;
     int64_t rows;
-    int64_t groups; /* in the table, once these rows are in it */
+    bool has_parts;
+    uint32_t sample[ID_SAMPLE_SIZE]; /* of its ids, if an aggregate is split */
 } window;
 
 /* The tasks that run at once: numbering one window, and aggregating the one before. */
@@ -45,30 +51,38 @@ typedef struct feed_round {
     nock_grouping *grouping;
     window *fresh;
     window *numbered;
+    uint32_t *given; /* the ids of the rows to come, if they are numbered already */
     bool looks_up;
+    int64_t aggregating_tasks;
 } feed_round;
 
-static void clear_window(const nock_grouping *grouping, window *rows)
+static void clear_window(const feed_round *work, window *rows)
 {
+    const nock_grouping *grouping = work->grouping;
     for (block *part = rows->blocks; part < rows->blocks + rows->count; part++) {
         for (int64_t i = 0; part->parts && i < grouping->aggregate_count; i++)
             states_clear(&part->parts[i]);
         handles_free(part->keys, grouping->key_count);
         memory_free(part->parts);
         memory_free(part->missed);
-        memory_free(part->ids);
+        memory_free(work->given ? NULL : part->ids);
         memory_free(part->columns);
     }
     rows->count = 0;
     rows->rows = 0;
+    rows->has_parts = false;
 }
 
 /* Windows start small and double, so that the first ones soon show how many keys there are. */
-static nock_status cut_window(nock_grouping *grouping, chunk_cursor *cursors, int64_t rest,
-                              window *out, nock_error *err)
+static nock_status cut_window(feed_round *work, chunk_cursor *cursors, int64_t rest,
+                              nock_error *err)
 {
+    const nock_grouping *grouping = work->grouping;
     nock_context *ctx = grouping->ctx;
+    window *out = work->fresh;
     int64_t limit = min_int64(task_count(grouping->history.rows + 1) * TASK_ROWS, WINDOW_ROWS);
+    if (work->given)
+        limit = rest;
     while (out->count < WINDOW_BLOCKS && out->rows < min_int64(limit, rest)) {
         block *part = &out->blocks[out->count++];
         *part = (block){chunk_cursors_available(cursors, grouping->column_count, TASK_ROWS)};
@@ -76,6 +90,10 @@ static nock_status cut_window(nock_grouping *grouping, chunk_cursor *cursors, in
         for (int64_t i = 0; i < grouping->column_count; i++)
             part->columns[i] = chunk_cursor_take(&cursors[i], part->length);
         out->rows += part->length;
+        if (work->given) {
+            part->ids = work->given;
+            work->given += part->length;
+        }
     }
     return NOCK_OK;
 }
@@ -179,17 +197,41 @@ static nock_status add_window(nock_grouping *grouping, window *rows, nock_error 
     return NOCK_OK;
 }
 
-static nock_status aggregate_window(nock_grouping *grouping, int64_t index, const window *rows,
-                                    nock_error *err)
+/* Into how many tasks an aggregate is split. Beside look-ups it needs only some of the threads,
+ * unless it is one of the slow kinds that cannot be aggregated apart. */
+static int64_t share_count(const feed_round *work, int64_t index)
 {
-    state_set *set = &grouping->aggregates[index];
-    int64_t first = grouping->key_count;
-    for (int64_t i = 0; i < index; i++)
-        first += binding_columns(grouping->aggregates[i].binding);
+    const nock_grouping *grouping = work->grouping;
+    const aggregate_kernel *kernel = grouping->aggregates[index].binding->aggregate;
+    int64_t threads = nock_context_threads(grouping->ctx);
+    if (work->numbered->rows < TASK_ROWS || (kernel->merge_sets && !kernel->has_no_store) ||
+        (work->numbered->has_parts && !kernel->is_sequential))
+        return 1;
+    if (!kernel->is_sequential)
+        threads =
+            divide_up(work->given ? threads : divide_up(threads, 2), grouping->aggregate_count);
+    return min_int64(threads, MOST_SHARES);
+}
 
-    CHECK(states_grow(set, rows->groups, err));
+static nock_status aggregate_window(const feed_round *work, int64_t share, nock_error *err)
+{
+    const window *rows = work->numbered;
+    state_set *sets = work->grouping->aggregates;
+    int64_t first = work->grouping->key_count;
+    int64_t index = 0;
+    for (; share >= share_count(work, index); index++) {
+        share -= share_count(work, index);
+        first += binding_columns(sets[index].binding);
+    }
+
+    state_set *set = &sets[index];
+    int64_t shares = share_count(work, index);
     for (const block *part = rows->blocks; part < rows->blocks + rows->count; part++) {
-        if (part->parts && part->parts[index].binding)
+        CHECK(context_check_cancelled(set->ctx, err));
+        if (shares > 1)
+            CHECK(states_consume_share(set, part->columns + first, part->ids, part->length,
+                                       share_of_ids(rows->sample, share, shares), err));
+        else if (part->parts && part->parts[index].binding)
             CHECK(states_merge(set, &part->parts[index], NULL, err));
         else
             CHECK(states_consume(set, part->columns + first, part->ids, part->length, err));
@@ -197,20 +239,42 @@ static nock_status aggregate_window(nock_grouping *grouping, int64_t index, cons
     return NOCK_OK;
 }
 
-static int64_t aggregating_tasks(const feed_round *work)
+static void sample_ids(window *rows)
 {
-    return work->numbered->count ? work->grouping->aggregate_count : 0;
+    const block *part = rows->blocks;
+    for (int64_t i = 0, passed = 0; i < ID_SAMPLE_SIZE; i++) {
+        int64_t row = i * rows->rows / ID_SAMPLE_SIZE;
+        while (row >= passed + part->length)
+            passed += part++->length;
+        rows->sample[i] = part->ids[row - passed];
+    }
+    order_id_sample(rows->sample);
+}
+
+static nock_status plan_aggregates(feed_round *work, nock_error *err)
+{
+    nock_grouping *grouping = work->grouping;
+    work->aggregating_tasks = 0;
+    if (work->numbered->count == 0)
+        return NOCK_OK;
+    for (int64_t i = 0; i < grouping->aggregate_count; i++) {
+        CHECK(states_grow(&grouping->aggregates[i], grouping_count(grouping), err));
+        work->aggregating_tasks += share_count(work, i);
+    }
+    if (work->aggregating_tasks > grouping->aggregate_count)
+        sample_ids(work->numbered);
+    return NOCK_OK;
 }
 
 /* The longest tasks come first: adding a window, then the aggregates, then the look-ups. */
 static nock_status run_task(void *state, int64_t index, nock_error *err)
 {
     const feed_round *work = state;
-    if (!work->looks_up && index-- == 0)
+    if (!work->given && !work->looks_up && index-- == 0)
         return add_window(work->grouping, work->fresh, err);
-    if (index < aggregating_tasks(work))
-        return aggregate_window(work->grouping, index, work->numbered, err);
-    return look_up(work->grouping, &work->fresh->blocks[index - aggregating_tasks(work)], err);
+    if (index < work->aggregating_tasks)
+        return aggregate_window(work, index, err);
+    return look_up(work->grouping, &work->fresh->blocks[index - work->aggregating_tasks], err);
 }
 
 static nock_status run_round(feed_round *work, nock_error *err)
@@ -222,46 +286,53 @@ static nock_status run_round(feed_round *work, nock_error *err)
 
     /* With many groups the two ways give the same bits, and one thread gains nothing by looking. */
     bool is_alone = nock_context_threads(grouping->ctx) == 1 || fresh->count == 1;
-    work->looks_up = grouping->history.mostly_known &&
+    work->looks_up = !work->given && grouping->history.mostly_known &&
                      !(is_alone && grouper_count(grouping->grouper) > FEW_GROUPS);
-    int64_t tasks = aggregating_tasks(work) + (work->looks_up ? fresh->count : 1);
+    CHECK(plan_aggregates(work, err));
+    int64_t tasks = work->aggregating_tasks + (work->looks_up ? fresh->count : !work->given);
     CHECK(pool_run(grouping->ctx, tasks, bytes, run_task, work, err));
+    for (int64_t i = 0; i < grouping->aggregate_count; i++)
+        grouping->aggregates[i].rows += share_count(work, i) > 1 ? work->numbered->rows : 0;
 
     for (block *part = fresh->blocks; part < fresh->blocks + fresh->count; part++) {
         if (work->looks_up && part->misses > 0)
             CHECK(add_misses(grouping, part, err));
         misses += part->misses;
+        fresh->has_parts |= part->parts != NULL;
     }
-    fresh->groups = grouper_count(grouping->grouper);
-    if (fresh->rows > 0)
+    if (fresh->rows > 0 && !work->given)
         grouping->history =
             (key_history){min_int64(grouping->history.rows + fresh->rows, WINDOW_ROWS),
                           misses <= fresh->rows / ROWS_A_MISS};
     return NOCK_OK;
 }
 
-nock_status grouping_feed(nock_grouping *grouping, nock_datum *const *columns, int64_t length,
-                          nock_error *err)
+nock_status grouping_feed(nock_grouping *grouping, nock_datum *const *columns, uint32_t *ids,
+                          int64_t length, nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_context *ctx = grouping->ctx;
     chunk_cursor *cursors = NULL;
-    window windows[2] = {0};
-    feed_round work = {grouping, &windows[0], &windows[1]};
+    window windows[2];
+    feed_round work = {grouping, &windows[0], &windows[1], ids};
+    for (window *rows = windows; rows < windows + 2; rows++) {
+        rows->count = 0;
+        clear_window(&work, rows);
+    }
 
     TRY(ALLOCATE(cursors, grouping->column_count));
     for (int64_t i = 0; i < grouping->column_count; i++)
         cursors[i].column = columns[i];
     while (length > 0 || work.numbered->count > 0) {
-        TRY(cut_window(grouping, cursors, length, work.fresh, err));
+        TRY(cut_window(&work, cursors, length, err));
         length -= work.fresh->rows;
         TRY(run_round(&work, err));
-        clear_window(grouping, work.numbered);
-        work = (feed_round){grouping, work.numbered, work.fresh};
+        clear_window(&work, work.numbered);
+        work = (feed_round){grouping, work.numbered, work.fresh, work.given};
     }
 done:
-    clear_window(grouping, &windows[0]);
-    clear_window(grouping, &windows[1]);
+    clear_window(&work, &windows[0]);
+    clear_window(&work, &windows[1]);
     memory_free(cursors);
     return status;
 }

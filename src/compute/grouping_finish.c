@@ -85,9 +85,9 @@ static nock_status finish_key(const nock_grouping *grouping, int64_t index, nock
     while (source.type->layout == NOCK_LAYOUT_RUN_END)
         source.type = type_child(source.type, 1);
     if (source.type->layout != NOCK_LAYOUT_DICTIONARY)
-        return grouper_keys(grouping->grouper, index, out, err);
+        return grouping_keys(grouping, index, out, err);
 
-    TRY(grouper_keys(grouping->grouper, index, &plain, err));
+    TRY(grouping_keys(grouping, index, &plain, err));
     for (int64_t i = 0; i < plain->count; i++) {
         source.values = plain->chunks[i];
         TRY(push_chunks(source, (row_range){0, source.values->datum.length}, &chunks, err));
@@ -130,12 +130,12 @@ nock_status nock_grouping_finish(nock_grouping *grouping, const char *const *nam
     nock_status status = NOCK_OK;
     nock_context *ctx = grouping->ctx;
     int64_t count = grouping->key_count + grouping->aggregate_count;
-    int64_t groups = grouping->grouper ? grouper_count(grouping->grouper) : 1;
     result_columns result = {grouping, names};
     nock_field **fields = NULL;
     nock_schema *schema = NULL;
     *out = NULL;
-    CHECK(error_repeat(&grouping->failure, err));
+    CHECK(grouping_settle(grouping, err));
+    int64_t groups = grouping_count(grouping);
     for (int64_t i = 0; i < count; i++) {
         if (!names || !names[i])
             return ERROR(NOCK_ERROR_ARGUMENT, "column %" PRId64 " of the grouping has no name", i);

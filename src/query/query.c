@@ -168,8 +168,8 @@ static nock_status add_piece(query *self, nock_grouping *all, const piece *part,
     if (!part->groups || !self->groups_apart)
         return nock_grouping_consume(all, (nock_datum **)part->columns, part->length, err);
 
-    const grouper *keys = part->groups->grouper;
-    self->groups_apart = !keys || grouper_count(keys) <= part->length / FEWEST_ROWS_A_GROUP;
+    self->groups_apart =
+        !all->grouper || grouping_count(part->groups) <= part->length / FEWEST_ROWS_A_GROUP;
     return nock_grouping_merge(all, part->groups, err);
 }
 

@@ -7,22 +7,22 @@
 
 enum { WANT_COUNT, WANT_LIST };
 
-/* The store of a set. Counting with no ids is grouping by the values, which uses the pool. Anything
- * else numbers the pairs of an owner and a value. */
+/* The store of a set: a grouping, which uses the pool. To count with no ids it groups by the
+ * values, and for anything else by the pairs of an owner and a value. */
 typedef struct distinct_values {
     object object;
-    nock_grouping *by_value;
+    nock_grouping *grouping;
     bool has_null;
-    grouper *pairs;
-    vector owners; /* of each pair */
 } distinct_values;
 
 static void clear_distinct(void *self)
 {
-    distinct_values *distinct = self;
-    nock_grouping_release(distinct->by_value);
-    object_release(distinct->pairs);
-    vector_clear(&distinct->owners);
+    nock_grouping_release(((distinct_values *)self)->grouping);
+}
+
+static bool is_by_value(const distinct_values *distinct)
+{
+    return distinct->grouping->key_count == 1;
 }
 
 /* The type of the values that the kernel sees. */
@@ -35,16 +35,15 @@ static nock_type *seen_type(const nock_binding *binding)
 static nock_status need_store(state_set *set, bool by_value, nock_error *err)
 {
     nock_type *type = seen_type(set->binding);
-    const nock_type *pair[] = {nock_type_simple(NOCK_TYPE_UINT32), type};
+    nock_type *pair[] = {nock_type_simple(NOCK_TYPE_UINT32), type};
     if (set->store)
         return NOCK_OK;
     distinct_values *distinct = object_create(set->ctx, sizeof *distinct, clear_distinct, err);
     set->store = distinct;
     if (!distinct)
         return NOCK_ERROR_MEMORY;
-    if (by_value)
-        return nock_grouping_create(set->ctx, &type, 1, NULL, 0, &distinct->by_value, err);
-    return grouper_create(set->ctx, pair, 2, &distinct->pairs, err);
+    return nock_grouping_create(set->ctx, pair + by_value, 2 - by_value, NULL, 0,
+                                &distinct->grouping, err);
 }
 
 static nock_status add_values(distinct_values *distinct, nock_span values, nock_error *err)
@@ -54,64 +53,68 @@ static nock_status add_values(distinct_values *distinct, nock_span values, nock_
         values = values_of_runs(&values);
     CHECK(array_from_span(memory_context(distinct), &values, &column, err));
     nock_status status =
-        grouping_feed(distinct->by_value, (nock_datum **)&column, values.length, err);
+        grouping_add(distinct->grouping, (nock_datum **)&column, values.length, err);
     nock_array_release(column);
     return status;
 }
 
-/* `owners` has one for each of the values. */
-static nock_status add_pairs(distinct_values *distinct, const uint32_t *owners,
-                             const nock_span *values, nock_error *err)
+/* An array for `length` owners, for its maker to fill. */
+static uint32_t *owners_new(nock_context *ctx, int64_t length, nock_array **out, nock_error *err)
+{
+    if (array_new(ctx, nock_type_simple(NOCK_TYPE_UINT32), length, 0, out, err) != NOCK_OK)
+        return NULL;
+    return array_allocate_buffer(ctx, *out, BUFFER_VALUES, length * 4, err);
+}
+
+static nock_status add_pairs(distinct_values *distinct, const aggregate_run *run, nock_error *err)
 {
     nock_status status = NOCK_OK;
-    nock_context *ctx = memory_context(distinct);
-    int64_t length = values->length;
-    nock_array *column = NULL;
-    uint32_t *ids = NULL;
-
-    TRY(array_new(ctx, nock_type_simple(NOCK_TYPE_UINT32), length, 0, &column, err));
-    array_share_buffer(column, BUFFER_VALUES, (buffer_ref){(const uint8_t *)owners, length * 4});
-    TRY(ALLOCATE(ids, length));
-    TRY(grouper_add(distinct->pairs, (nock_span[]){nock_array_span(column), *values}, ids, err));
-
-    int64_t next = distinct->owners.count;
-    int64_t count = grouper_count(distinct->pairs);
-    TRY(vector_reserve(ctx, &distinct->owners, count - next, sizeof *owners, err));
-    for (int64_t row = 0; next < count; row++) {
-        ((uint32_t *)distinct->owners.items)[next] = owners[row];
-        next += ids[row] == next;
-    }
-    distinct->owners.count = count;
-done:
-    memory_free(ids);
-    nock_array_release(column);
-    return status;
-}
-
-static nock_status consume_distinct(const aggregate_run *run, nock_error *err)
-{
     nock_context *ctx = run->set->ctx;
-    const nock_binding *binding = run->set->binding;
-    count_mode mode = mode_of(binding);
-    uint32_t *owners;
-    CHECK(need_store(run->set, !run->ids && binding->function->variant == WANT_COUNT, err));
-
-    distinct_values *distinct = run->set->store;
-    if (distinct->by_value) {
-        distinct->has_null |= run->null_count > 0;
-        return mode == COUNT_NULL ? NOCK_OK : add_values(distinct, *run->columns, err);
-    }
+    count_mode mode = mode_of(run->set->binding);
+    nock_array *pair[2] = {0};
     /* Only rows that are all null come in longer runs, and one of them is enough. */
     nock_span values = nock_span_slice(run->columns, 0, min_int64(run->length, TASK_ROWS));
-    CHECK(ALLOCATE(owners, values.length));
+
+    uint32_t *owners = owners_new(ctx, values.length, &pair[0], err);
+    TRY(owners ? NOCK_OK : NOCK_ERROR_MEMORY);
     for (int64_t row = 0; row < values.length; row++) {
         bool is_valid = run->null_count < run->length && bits_get(run->valid, row);
         bool is_taken = mode == COUNT_ALL || is_valid == (mode == COUNT_VALID);
         owners[row] = is_taken ? (uint32_t)group_of_row(run, row) : NO_GROUP;
     }
-    nock_status status = add_pairs(distinct, owners, &values, err);
-    memory_free(owners);
+    TRY(array_from_span(ctx, &values, &pair[1], err));
+    TRY(grouping_add(distinct->grouping, (nock_datum **)pair, values.length, err));
+done:
+    handles_release(pair, 2);
     return status;
+}
+
+static nock_status consume_distinct(const aggregate_run *run, nock_error *err)
+{
+    const nock_binding *binding = run->set->binding;
+    CHECK(need_store(run->set, !run->ids && binding->function->variant == WANT_COUNT, err));
+    distinct_values *distinct = run->set->store;
+    if (!is_by_value(distinct))
+        return add_pairs(distinct, run, err);
+    distinct->has_null |= run->null_count > 0;
+    return mode_of(binding) == COUNT_NULL ? NOCK_OK : add_values(distinct, *run->columns, err);
+}
+
+/* The distinct pairs so far, and their owners as a borrowed list. Start as {0}. */
+typedef struct pair_list {
+    nock_chunked *columns[2];
+    vector owners;
+} pair_list;
+
+static nock_status list_pairs(const distinct_values *distinct, bool wants_values, pair_list *out,
+                              nock_error *err)
+{
+    CHECK(grouping_settle(distinct->grouping, err));
+    for (int64_t i = 0; i <= wants_values; i++)
+        CHECK(grouping_keys(distinct->grouping, i, &out->columns[i], err));
+    nock_span owners = nock_array_span(out->columns[0]->chunks[0]);
+    out->owners = (vector){(void *)owners.values, owners.length};
+    return NOCK_OK;
 }
 
 static nock_status merge_pairs(distinct_values *distinct, const distinct_values *other,
@@ -119,22 +122,22 @@ static nock_status merge_pairs(distinct_values *distinct, const distinct_values 
 {
     nock_status status = NOCK_OK;
     nock_context *ctx = memory_context(distinct);
-    nock_chunked *values = NULL;
-    uint32_t *owners = NULL;
+    pair_list pairs = {0};
+    nock_array *renamed = NULL;
 
-    TRY(grouper_keys(other->pairs, 1, &values, err));
-    TRY(ALLOCATE(owners, other->owners.count));
-    for (int64_t i = 0; i < other->owners.count; i++) {
-        uint32_t owner = ((const uint32_t *)other->owners.items)[i];
+    TRY(list_pairs(other, true, &pairs, err));
+    uint32_t *owners = owners_new(ctx, pairs.owners.count, &renamed, err);
+    TRY(owners ? NOCK_OK : NOCK_ERROR_MEMORY);
+    for (int64_t i = 0; i < pairs.owners.count; i++) {
+        uint32_t owner = ((const uint32_t *)pairs.owners.items)[i];
         owners[i] = owner == NO_GROUP ? owner : (uint32_t)merged_group(ids, owner);
     }
-    for (int64_t i = 0; i < values->count; i++) {
-        nock_span chunk = nock_array_span(values->chunks[i]);
-        TRY(add_pairs(distinct, owners + values->starts[i], &chunk, err));
-    }
+    TRY(grouping_add(distinct->grouping,
+                     (nock_datum *[]){&renamed->datum, &pairs.columns[1]->datum},
+                     pairs.owners.count, err));
 done:
-    memory_free(owners);
-    nock_chunked_release(values);
+    nock_array_release(renamed);
+    handles_release(pairs.columns, 2);
     return status;
 }
 
@@ -144,53 +147,62 @@ static nock_status merge_distinct(state_set *set, const state_set *later, const 
     const distinct_values *other = later->store;
     if (!other || later == set)
         return NOCK_OK;
-    CHECK(need_store(set, other->by_value != NULL, err));
+    CHECK(need_store(set, is_by_value(other), err));
     distinct_values *distinct = set->store;
     distinct->has_null |= other->has_null;
-    if (other->by_value)
-        return nock_grouping_merge(distinct->by_value, other->by_value, err);
+    if (is_by_value(other))
+        return nock_grouping_merge(distinct->grouping, other->grouping, err);
     return merge_pairs(distinct, other, ids, err);
 }
 
-static int64_t count_by_value(const distinct_values *distinct, count_mode mode)
+static nock_status fill_counts(const state_set *set, row_range groups, int64_t *counts,
+                               nock_error *err)
 {
-    if (mode == COUNT_NULL)
-        return distinct->has_null;
-    return grouper_count(distinct->by_value->grouper) - (mode == COUNT_VALID && distinct->has_null);
+    const distinct_values *distinct = set->store;
+    count_mode mode = mode_of(set->binding);
+    pair_list pairs = {0};
+    memset(counts, 0, groups.length * sizeof *counts);
+    if (!distinct)
+        return NOCK_OK;
+    if (is_by_value(distinct)) {
+        CHECK(grouping_settle(distinct->grouping, err));
+        *counts = mode == COUNT_NULL ? distinct->has_null
+                                     : grouping_count(distinct->grouping) -
+                                           (mode == COUNT_VALID && distinct->has_null);
+        return NOCK_OK;
+    }
+    nock_status status = list_pairs(distinct, false, &pairs, err);
+    count_owned(&pairs.owners, groups, counts);
+    handles_release(pairs.columns, 2);
+    return status;
 }
 
 static nock_status finish_counts(const state_set *set, row_range groups, nock_array **out,
                                  nock_error *err)
 {
-    const distinct_values *distinct = set->store;
     CHECK(array_new(set->ctx, set->binding->type, groups.length, 0, out, err));
     int64_t *counts = array_allocate_buffer(set->ctx, *out, BUFFER_VALUES, groups.length * 8, err);
-    if (!counts) {
+    nock_status status = counts ? fill_counts(set, groups, counts, err) : NOCK_ERROR_MEMORY;
+    if (status != NOCK_OK)
         nock_array_release(MOVE(*out));
-        return NOCK_ERROR_MEMORY;
-    }
-    memset(counts, 0, groups.length * sizeof *counts);
-    if (distinct && distinct->by_value)
-        *counts = count_by_value(distinct, mode_of(set->binding));
-    else if (distinct)
-        count_owned(&distinct->owners, groups, counts);
-    return NOCK_OK;
+    return status;
 }
 
 static nock_status finish_lists(const state_set *set, row_range groups, nock_array **out,
                                 nock_error *err)
 {
-    const distinct_values *distinct = set->store;
-    nock_chunked *values = NULL;
+    nock_status status = NOCK_OK;
+    pair_list pairs = {0};
     kept_values borrowed = {0};
-    if (distinct) {
-        CHECK(grouper_keys(distinct->pairs, 1, &values, err));
-        borrowed.chunks = (vector){values->chunks, values->count};
-        borrowed.length = values->datum.length;
-        borrowed.notes = distinct->owners;
+    if (set->store) {
+        TRY(list_pairs(set->store, true, &pairs, err));
+        borrowed.chunks = (vector){pairs.columns[1]->chunks, pairs.columns[1]->count};
+        borrowed.length = pairs.owners.count;
+        borrowed.notes = pairs.owners;
     }
-    nock_status status = lists_of_groups(set, groups, &borrowed, seen_type(set->binding), out, err);
-    nock_chunked_release(values);
+    TRY(lists_of_groups(set, groups, &borrowed, seen_type(set->binding), out, err));
+done:
+    handles_release(pairs.columns, 2);
     return status;
 }
 

@@ -175,14 +175,16 @@ static nock_status bind_estimate(nock_context *ctx, nock_binding *binding, nock_
 {
     static const aggregate_kernel flat = {
         sizeof(estimate),           consume_estimate,        .merge_sets = merge_estimates,
-        .finish = finish_estimates, .clear = clear_estimate, .is_sequential = true};
+        .finish = finish_estimates, .clear = clear_estimate, .is_sequential = true,
+        .has_no_store = true};
     static const aggregate_kernel items = {
         sizeof(estimate),           consume_estimate,        .merge_sets = merge_estimates,
         .finish = finish_estimates, .clear = clear_estimate, .is_sequential = true,
-        .gives_array = true};
+        .has_no_store = true,       .gives_array = true};
     static const aggregate_kernel lists = {
         sizeof(estimate),       consume_estimate,        .merge_sets = merge_estimates,
-        .finish = finish_lists, .clear = clear_estimate, .is_sequential = true};
+        .finish = finish_lists, .clear = clear_estimate, .is_sequential = true,
+        .has_no_store = true};
     digest_options *options = (digest_options *)binding->options;
     nock_type *real = nock_type_simple(NOCK_TYPE_FLOAT64);
     bool is_median = binding->function->variant == WANT_MEDIAN;

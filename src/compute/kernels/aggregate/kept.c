@@ -4,6 +4,7 @@
 #include <nock/builder.h>
 
 #include "compute/flatten.h"
+#include "core/builder/builder.h"
 
 static void clear_kept(void *self)
 {
@@ -26,9 +27,7 @@ static nock_status push(kept_values *kept, nock_array *values, nock_error *err)
     return handles_push(memory_context(kept), &kept->chunks, values, err);
 }
 
-/* Gathered views share their data, and so would keep a whole batch alive for one value. */
-static nock_status copy_views(nock_context *ctx, const nock_span *views, nock_array **out,
-                              nock_error *err)
+nock_status copy_views(nock_context *ctx, const nock_span *views, nock_array **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_builder *builder = NULL;
@@ -40,7 +39,7 @@ static nock_status copy_views(nock_context *ctx, const nock_span *views, nock_ar
             continue;
         }
         const uint8_t *bytes = nock_span_bytes(views, row, &size);
-        TRY(nock_builder_append_bytes(builder, bytes, size, err));
+        TRY(builder_put_bytes(builder, bytes, size, err));
     }
     TRY(nock_builder_finish(builder, out, err));
 done:

@@ -24,6 +24,10 @@ NOCK_MUST_CHECK nock_status kept_share_rows(kept_values *kept, const nock_span *
 NOCK_MUST_CHECK nock_status kept_share_all(kept_values *kept, const kept_values *other,
                                            nock_error *err);
 
+/* Gathered views share their data, and so would keep a whole batch alive for one value. */
+NOCK_MUST_CHECK nock_status copy_views(nock_context *ctx, const nock_span *views, nock_array **out,
+                                       nock_error *err);
+
 /* Drops all but the listed values, which get the numbers of their places in the list. */
 NOCK_MUST_CHECK nock_status kept_thin_out(kept_values *kept, const nock_type *type, row_list list,
                                           nock_error *err);

@@ -2,6 +2,7 @@
 #include "compute/kernels/aggregate/results.h"
 
 #include "base/bitmap.h"
+#include "base/pool.h"
 
 static void store_result(uint8_t *values, int32_t width, int64_t row, const uint64_t *result)
 {
@@ -13,39 +14,74 @@ static void store_result(uint8_t *values, int32_t width, int64_t row, const uint
         memcpy(values + row * width, result, width);
 }
 
+typedef struct result_job {
+    const state_set *set;
+    row_range groups;
+    result_reader read;
+    int end;
+    const nock_type *type;
+    uint8_t *values;
+    uint8_t *validity;
+    _Atomic int64_t nulls;
+} result_job;
+
+static nock_status fill_block(void *state, int64_t index, nock_error *err)
+{
+    result_job *job = state;
+    const nock_binding *binding = job->set->binding;
+    int64_t size = binding->aggregate->state_size;
+    int32_t width = job->type->width;
+    int64_t first = index * TASK_ROWS;
+    int64_t last = first + task_length(job->groups.length, index);
+    const char *next = state_at(job->set, job->groups.start + first);
+    int64_t nulls = 0;
+
+    for (int64_t row = first; row < last; row++, next += size) {
+        uint64_t result[RESULT_BYTES / 8] = {0};
+        __builtin_prefetch(next + PREFETCH_BYTES);
+        result_kind kind = job->read(binding, next, job->end, result);
+        if (kind == RESULT_TOO_LARGE)
+            return ERROR(NOCK_ERROR_OVERFLOW, "the %s overflows %s", aggregate_name(binding),
+                         TYPE_NAME(job->type));
+        if (kind == RESULT_NULL) {
+            bitmap_set(job->validity, row, false);
+            nulls++;
+        }
+        store_result(job->values, width, row, result);
+    }
+    job->nulls += nulls;
+    return NOCK_OK;
+}
+
 static nock_status fill_results(const state_set *set, row_range groups, result_reader read, int end,
                                 nock_array *array, nock_error *err)
 {
+    nock_status status = NOCK_OK;
+    nock_context *ctx = set->ctx;
     const nock_type *type = array->datum.type;
     int64_t bitmap_size = bits_byte_count(groups.length);
-    int64_t nulls = 0;
-    uint8_t *validity = NULL;
-    uint8_t *values =
-        array_allocate_buffer(set->ctx, array, BUFFER_VALUES,
-                              type->width ? groups.length * type->width : bitmap_size, err);
-    if (!values)
-        return NOCK_ERROR_MEMORY;
-    if (type->width == 0)
-        memset(values, 0, bitmap_size);
+    uint8_t few_bits[64];
+    bool are_few = bitmap_size <= (int64_t)sizeof few_bits;
+    result_job job = {set, groups, read, end, type};
 
-    for (int64_t row = 0; row < groups.length; row++) {
-        uint64_t result[RESULT_BYTES / 8] = {0};
-        result_kind kind = read(set->binding, state_at(set, groups.start + row), end, result);
-        if (kind == RESULT_TOO_LARGE)
-            return ERROR(NOCK_ERROR_OVERFLOW, "the %s overflows %s", aggregate_name(set->binding),
-                         TYPE_NAME(type));
-        if (kind == RESULT_NULL && nulls++ == 0) {
-            validity = array_allocate_buffer(set->ctx, array, BUFFER_VALIDITY, bitmap_size, err);
-            if (!validity)
-                return NOCK_ERROR_MEMORY;
-            memset(validity, 0xff, bitmap_size);
-        }
-        if (kind == RESULT_NULL)
-            bitmap_set(validity, row, false);
-        store_result(values, type->width, row, result);
+    job.values = array_allocate_buffer(
+        ctx, array, BUFFER_VALUES, type->width ? groups.length * type->width : bitmap_size, err);
+    job.validity = are_few ? few_bits : memory_allocate(ctx, bitmap_size, err);
+    TRY(job.values && job.validity ? NOCK_OK : NOCK_ERROR_MEMORY);
+    memset(job.validity, 0xff, bitmap_size);
+    if (type->width == 0)
+        memset(job.values, 0, bitmap_size);
+
+    TRY(pool_run(ctx, task_count(groups.length), groups.length * 32, fill_block, &job, err));
+    array->null_count = job.nulls;
+    if (job.nulls > 0) {
+        uint8_t *validity = array_allocate_buffer(ctx, array, BUFFER_VALIDITY, bitmap_size, err);
+        TRY(validity ? NOCK_OK : NOCK_ERROR_MEMORY);
+        memcpy(validity, job.validity, bitmap_size);
     }
-    array->null_count = nulls;
-    return NOCK_OK;
+done:
+    memory_free(are_few ? NULL : job.validity);
+    return status;
 }
 
 nock_status results_of_states(const state_set *set, row_range groups, const nock_type *type,

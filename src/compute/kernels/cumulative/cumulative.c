@@ -181,7 +181,7 @@ static nock_status number_keys(nock_context *ctx, progress *job, const nock_datu
     numbering numbers = {0};
     TRY(ALLOCATE(job->ids, keys->length));
     TRY(number_column(ctx, keys, (numbering_request){job->ids}, &numbers, err));
-    int64_t count = grouper_count(numbers.groups);
+    int64_t count = numbers.count;
     TRY(ALLOCATE(job->running, count * width));
     for (int64_t id = 0; id < count; id++)
         memcpy(job->running + id * width, &job->state.running, width);

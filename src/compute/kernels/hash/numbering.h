@@ -3,19 +3,21 @@
 #define NOCK_COMPUTE_KERNELS_HASH_NUMBERING_H
 
 #include "base/vector.h"
-#include "compute/grouper.h"
+#include "core/datum.h"
 
 typedef struct numbering_request {
     uint32_t *ids; /* NULL, or room for the id of each row */
-    /* The null gets id 0 before any row is read, and `ids` gets each id less 1, or 0 for a null. */
+    /* The null is not among the keys, and a null row gets id 0. */
     bool sets_null_apart;
+    bool wants_keys;
     bool wants_counts;
     bool wants_first_rows;
 } numbering_request;
 
 /* The vectors have an int64_t for each id, if they were asked for. */
 typedef struct numbering {
-    grouper *groups;
+    int64_t count;
+    nock_chunked *keys; /* as grouper_keys gives them */
     vector counts;
     vector first_rows;
 } numbering;

@@ -25,6 +25,8 @@ static bool is_dictionary(const nock_type *type)
 static nock_status as_one_array(nock_context *ctx, const nock_chunked *column, nock_array **out,
                                 nock_error *err)
 {
+    if (column->count == 0)
+        return nock_array_nulls(ctx, column->datum.type, 0, out, err);
     if (column->count > 1)
         return nock_array_concatenate(ctx, column->chunks, column->count, out, err);
     *out = nock_array_retain(column->chunks[0]);
@@ -49,7 +51,8 @@ static nock_status run_distinct(nock_context *ctx, const nock_binding *binding,
 {
     nock_status status = NOCK_OK;
     const nock_datum *column = arguments[0];
-    numbering_request request = {.wants_counts = binding->function->variant == VALUE_COUNTS,
+    numbering_request request = {.wants_keys = !is_dictionary(column->type),
+                                 .wants_counts = binding->function->variant == VALUE_COUNTS,
                                  .wants_first_rows = is_dictionary(column->type)};
     numbering found = {0};
     nock_chunked *values = NULL;
@@ -59,8 +62,10 @@ static nock_status run_distinct(nock_context *ctx, const nock_binding *binding,
     TRY(number_column(ctx, column, request, &found, err));
     /* A dictionary column keeps its dictionary, and so its order. */
     row_list first_rows = {found.first_rows.items, found.first_rows.count};
-    TRY(request.wants_first_rows ? gather_column(ctx, column, first_rows, &values, err)
-                                 : grouper_keys(found.groups, 0, &values, err));
+    if (request.wants_first_rows)
+        TRY(gather_column(ctx, column, first_rows, &values, err));
+    else
+        values = MOVE(found.keys);
 
     TRY(ALLOCATE(chunks, values->count));
     for (int64_t i = 0, done = 0; i < values->count; done = values->starts[++i]) {
@@ -80,22 +85,6 @@ done:
     handles_free(chunks, values ? values->count : 0);
     nock_chunked_release(values);
     numbering_clear(&found);
-    return status;
-}
-
-static nock_status dictionary_of(nock_context *ctx, const grouper *groups, bool skips_null,
-                                 nock_array **out, nock_error *err)
-{
-    nock_status status = NOCK_OK;
-    nock_chunked *keys = NULL;
-    nock_array *all = NULL;
-
-    TRY(grouper_keys(groups, 0, &keys, err));
-    TRY(as_one_array(ctx, keys, &all, err));
-    TRY(nock_array_slice(ctx, all, skips_null, INT64_MAX, out, err));
-done:
-    nock_array_release(all);
-    nock_chunked_release(keys);
     return status;
 }
 
@@ -132,8 +121,9 @@ static nock_status run_encode(nock_context *ctx, const nock_binding *binding,
     }
 
     TRY(buffer_allocate(ctx, size_multiply(column->length, 4), &ids, err));
-    TRY(number_column(ctx, column, (numbering_request){(uint32_t *)ids->data, masks}, &found, err));
-    TRY(dictionary_of(ctx, found.groups, masks, &dictionary, err));
+    TRY(number_column(ctx, column, (numbering_request){(uint32_t *)ids->data, masks, true}, &found,
+                      err));
+    TRY(as_one_array(ctx, found.keys, &dictionary, err));
     TRY(ALLOCATE(chunks, count));
     for (int64_t i = 0, row = 0; i < count; i++) {
         int64_t length = datum_chunk(column, i)->datum.length;
