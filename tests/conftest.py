@@ -32,6 +32,17 @@ PROGRAM_ENVIRONMENT = {
 } | {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 
+@pytest.fixture(params=[1, 3])
+def threads(request):
+    """Runs a test on one thread, and on several."""
+    import nock
+
+    before = nock.cpu_count()
+    nock.set_cpu_count(request.param)
+    yield
+    nock.set_cpu_count(before)
+
+
 @pytest.fixture(scope="session")
 def build_dir():
     return BUILD_DIR

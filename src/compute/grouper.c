@@ -304,3 +304,23 @@ done:
     nock_chunked_release(values);
     return status;
 }
+
+nock_status grouper_key_entries(const grouper *self, int64_t column, const nock_array *dictionary,
+                                int64_t **out, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    nock_context *ctx = memory_context(self);
+    int64_t *by_code;
+    *out = NULL;
+    CHECK(key_column_entries(ctx, &self->columns[column], dictionary, &by_code, err));
+    if (!by_code || self->count == 1) {
+        *out = by_code;
+        return NOCK_OK;
+    }
+    TRY(ALLOCATE(*out, grouper_count(self)));
+    for (int64_t id = 0; id < grouper_count(self); id++)
+        (*out)[id] = by_code[code_of(&self->packed, column, id)];
+done:
+    memory_free(by_code);
+    return status;
+}

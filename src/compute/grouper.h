@@ -43,4 +43,10 @@ int64_t grouper_count(const grouper *self);
 NOCK_MUST_CHECK nock_status grouper_keys(const grouper *self, int64_t column, nock_chunked **out,
                                          nock_error *err);
 
+/* The same keys as rows of `dictionary`, with NULL_ROW for the null, if that is the last dictionary
+ * that the column met and all its keys were found there. Otherwise `*out` is NULL. Free it. */
+NOCK_MUST_CHECK nock_status grouper_key_entries(const grouper *self, int64_t column,
+                                                const nock_array *dictionary, int64_t **out,
+                                                nock_error *err);
+
 #endif

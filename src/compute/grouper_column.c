@@ -199,3 +199,31 @@ nock_status key_column_number(column_pass pass, const nock_span *rows, uint32_t 
     }
     return NOCK_OK;
 }
+
+nock_status key_column_entries(nock_context *ctx, const key_column *column,
+                               const nock_array *dictionary, int64_t **out, nock_error *err)
+{
+    const uint32_t *known = column->entries.ids;
+    int64_t count = key_column_count(column);
+    int64_t *rows;
+    *out = NULL;
+    if (!known || column->entries.dictionary != dictionary || key_column_is_nested(column))
+        return NOCK_OK;
+
+    CHECK(ALLOCATE(rows, count));
+    for (int64_t id = 0; id < count; id++)
+        rows[id] = INT64_MAX;
+    for (int64_t entry = dictionary->datum.length - 1; entry >= 0; entry--) {
+        if (known[entry + 1] >= 2)
+            rows[known[entry + 1] - 2] = entry;
+    }
+    if (column->table.null_id != NO_GROUP)
+        rows[column->table.null_id] = NULL_ROW;
+    bool are_all_found = true;
+    for (int64_t id = 0; id < count; id++)
+        are_all_found &= rows[id] != INT64_MAX;
+    if (are_all_found)
+        *out = MOVE(rows);
+    memory_free(rows);
+    return NOCK_OK;
+}

@@ -79,6 +79,11 @@ NOCK_MUST_CHECK nock_status key_column_number(column_pass pass, const nock_span 
 NOCK_MUST_CHECK nock_status key_column_values(nock_context *ctx, const key_column *column,
                                               nock_chunked **out, nock_error *err);
 
+/* As grouper_key_entries, for each of the column's own ids. */
+NOCK_MUST_CHECK nock_status key_column_entries(nock_context *ctx, const key_column *column,
+                                               const nock_array *dictionary, int64_t **out,
+                                               nock_error *err);
+
 /* These three take at most KEY_BLOCK flat rows, of a type that is not null or nested.
  *
  * The first two are for a type of one word, and give equal words exactly for equal values. The

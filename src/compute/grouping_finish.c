@@ -1,8 +1,10 @@
 /* Making the table of a grouping's keys and results. */
 #include <nock/builder.h>
 
+#include "base/bitmap.h"
 #include "base/pool.h"
 #include "base/vector.h"
+#include "compute/gather.h"
 #include "compute/grouping.h"
 
 /* What the chunks of one column are made from: an aggregate's states, or a dictionary key. */
@@ -74,6 +76,41 @@ static nock_status push_chunks(column_source source, row_range rows, vector *chu
     return push_chunks(source, (row_range){rows.start + half, rows.length - half}, chunks, err);
 }
 
+/* Pushes the keys as indices into the column's own dictionary, if the grouper knows them so. */
+static nock_status push_entries(const grouper *keys, int64_t index, column_source source,
+                                vector *chunks, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    nock_context *ctx = source.ctx;
+    int64_t count = grouper_count(keys);
+    int32_t width = source.type->width;
+    nock_array *chunk = NULL;
+    int64_t *rows;
+    CHECK(grouper_key_entries(keys, index, source.dictionary, &rows, err));
+    if (!rows)
+        return NOCK_OK;
+
+    TRY(array_new(ctx, source.type, count, 0, &chunk, err));
+    chunk->children[0] = nock_array_retain(source.dictionary);
+    uint8_t *indices = array_allocate_buffer(ctx, chunk, BUFFER_VALUES, count * width, err);
+    uint8_t *validity =
+        array_allocate_buffer(ctx, chunk, BUFFER_VALIDITY, bits_byte_count(count), err);
+    TRY(indices && validity ? NOCK_OK : NOCK_ERROR_MEMORY);
+    memset(validity, 0, bits_byte_count(count));
+    for (int64_t id = 0; id < count; id++) {
+        bitmap_set(validity, id, rows[id] != NULL_ROW);
+        if (width == 1)
+            indices[id] = (uint8_t)max_int64(rows[id], 0);
+        else
+            store_integer(indices, width, id, max_int64(rows[id], 0));
+    }
+    TRY(handles_push(ctx, chunks, MOVE(chunk), err));
+done:
+    nock_array_release(chunk);
+    memory_free(rows);
+    return status;
+}
+
 static nock_status finish_key(const nock_grouping *grouping, int64_t index, nock_chunked **out,
                               nock_error *err)
 {
@@ -87,8 +124,10 @@ static nock_status finish_key(const nock_grouping *grouping, int64_t index, nock
     if (source.type->layout != NOCK_LAYOUT_DICTIONARY)
         return grouping_keys(grouping, index, out, err);
 
-    TRY(grouping_keys(grouping, index, &plain, err));
-    for (int64_t i = 0; i < plain->count; i++) {
+    TRY(push_entries(grouping->grouper, index, source, &chunks, err));
+    if (chunks.count == 0)
+        TRY(grouping_keys(grouping, index, &plain, err));
+    for (int64_t i = 0; plain && i < plain->count; i++) {
         source.values = plain->chunks[i];
         TRY(push_chunks(source, (row_range){0, source.values->datum.length}, &chunks, err));
     }

@@ -7,6 +7,7 @@
 #include <nock/options.h>
 
 #include "base/context.h"
+#include "base/hash.h"
 #include "base/pool.h"
 #include "base/vector.h"
 #include "core/datum.h"
@@ -135,6 +136,67 @@ TEST(parts_that_are_merged_equal_the_whole_and_survive_failed_allocations)
             work.expected = in_one_call(&work);
             assert_true(sweep_allocations(in_parts, &work) > 20);
         }
+    }
+}
+
+/* Small inputs wait, and are then numbered along with the keys that are known. */
+static nock_status in_small_batches(nock_context *ctx, void *state, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    const job *work = state;
+    nock_grouping *grouping = NULL;
+    nock_table *result = NULL;
+
+    TRY(start(ctx, work->keys, bound(work->function, work->values), &grouping, err));
+    for (int64_t row = 0; row < work->keys->datum.length; row += 20000)
+        TRY(consume_rows(ctx, grouping, work, row, 20000, err));
+    TRY(nock_grouping_finish(grouping, names, &result, err));
+    assert_same(result, work->expected);
+done:
+    nock_table_release(result);
+    nock_grouping_release(grouping);
+    return status;
+}
+
+TEST(many_keys_in_parts_equal_the_whole)
+{
+    static const char *const functions[] = {"sum", "first", "count_distinct"};
+    const nock_type *types[] = {SIMPLE(INT64), SIMPLE(STRING_VIEW), SIMPLE(FLOAT64)};
+    int64_t length = 10 * TASK_ROWS + 5;
+    nock_array *values = random_column(SIMPLE(FLOAT64), length, 2718, 1);
+    for (int64_t i = 0; i < COUNT_OF(types); i++) {
+        job work = {functions[i], random_column(types[i], length, length, 2), values};
+        work.expected = in_one_call(&work);
+        OK(in_parts(NULL, &work, &test_error));
+        OK(in_small_batches(NULL, &work, &test_error));
+    }
+}
+
+static nock_status count_keys(nock_context *ctx, void *keys, nock_error *err)
+{
+    nock_datum *count;
+    CHECK(nock_function_call(ctx, "count_distinct", (nock_datum **)&keys, 1, NULL, &count, err));
+    int64_t found = *(const int64_t *)nock_array_span(datum_chunk(count, 0)).values;
+    nock_datum_release(count);
+    assert_int_equal(found, ((const nock_datum *)keys)->length - 1);
+    return NOCK_OK;
+}
+
+TEST(many_keys_survive_failed_allocations_and_a_value_that_hashes_as_null)
+{
+    for (int kind = 0; kind < 3; kind++) {
+        nock_builder *builder;
+        nock_array *keys;
+        OK(nock_builder_create(NULL, SIMPLE(INT64), &builder, &test_error));
+        OK(nock_builder_append_null(keep(builder), &test_error));
+        for (int64_t row = 0; row < 2 * TASK_ROWS; row++)
+            OK(nock_builder_append_int64(builder, row * (kind ? 1000 : 1), &test_error));
+        OK(nock_builder_append_int64(builder, kind == 2 ? (int64_t)hash_process_seed() : -1,
+                                     &test_error));
+        OK(nock_builder_finish(builder, &keys, &test_error));
+        OK(count_keys(NULL, keep(keys), &test_error));
+        if (kind < 2)
+            assert_true(sweep_allocations(count_keys, keys) > 10);
     }
 }
 
@@ -294,6 +356,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_that_are_merged_equal_the_whole_and_survive_failed_allocations),
+        cmocka_unit_test(many_keys_in_parts_equal_the_whole),
+        cmocka_unit_test(many_keys_survive_failed_allocations_and_a_value_that_hashes_as_null),
         cmocka_unit_test(floats_are_the_same_bits_at_every_level_and_thread_count),
         cmocka_unit_test(ten_times_the_rows_need_no_more_memory),
         cmocka_unit_test(a_scalar_stands_for_every_row_and_no_keys_make_one_group),

@@ -8,18 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-import nock
 import nock.compute as nc
 
 LONG = 3 * 65536 + 77
-
-
-@pytest.fixture(params=[1, 3])
-def threads(request):
-    before = nock.cpu_count()
-    nock.set_cpu_count(request.param)
-    yield
-    nock.set_cpu_count(before)
 
 
 def dictionary(indices, values, **options):

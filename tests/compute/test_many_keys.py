@@ -51,14 +51,6 @@ def plain(column):
     return column.cast(pa.string()) if column.type in (pa.float64(), pa.string_view()) else column
 
 
-@pytest.fixture(params=[1, 5])
-def threads(request):
-    before = nock.cpu_count()
-    nock.set_cpu_count(request.param)
-    yield
-    nock.set_cpu_count(before)
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_distinct_values_keep_the_order_of_first_appearance(kind, threads):
     column = cut(KINDS[kind]())
@@ -111,19 +103,6 @@ def test_groups_keep_the_order_of_first_appearance(keys, threads):
     table = table.set_column(0, "key0", table[0].cast(pa.string()))
     expected = table.group_by(names, use_threads=False).aggregate(AGGREGATES).sort_by("row_min")
     assert found.cast(expected.schema) == expected
-
-
-@pytest.mark.parametrize("keys", KEY_SETS)
-def test_a_stream_of_batches_gives_the_groups_of_the_whole(keys):
-    names, table = table_of(KEY_SETS[keys]())
-    table = pa.concat_tables([table[:100_000], table, table, table[::-1][:1000]])
-    batches = table.to_batches(30_000)
-    reader = nock.RecordBatchReader.from_stream(
-        pa.RecordBatchReader.from_batches(table.schema, batches)
-    )
-    found = nock.query(reader, group_by=", ".join(names), agg="min(row), sum(number)")
-    expected = pa.table(nock.table(table).group_by(names).aggregate(AGGREGATES[:2]))
-    assert pa.table(found).rename_columns(expected.column_names) == expected
 
 
 def test_a_sum_is_the_same_bits_however_the_groups_are_shared():

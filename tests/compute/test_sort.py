@@ -28,14 +28,6 @@ def column(kind, seed=0):
     return pa.array(values, mask=random.random(ROWS) < 0.1)
 
 
-@pytest.fixture(params=[1, 3])
-def threads(request):
-    before = nock.cpu_count()
-    nock.set_cpu_count(request.param)
-    yield
-    nock.set_cpu_count(before)
-
-
 @pytest.mark.parametrize("kind", ["few", "wide", "clusters", "floats", "prefixes", "decimals"])
 def test_large_columns_sort_and_rank_as_in_pyarrow(kind, threads):
     values = column(kind)
@@ -62,6 +54,50 @@ def test_quantiles_of_a_large_column(threads):
     values = column("wide")
     options = {"q": [0.001, 0.5, 0.5, 0.25, 1], "interpolation": "higher"}
     assert pa.array(nc.quantile(values, **options)) == pc.quantile(values, **options)
+
+
+@pytest.mark.parametrize("kind", ["few", "clusters", "floats", "int8", "uint64", "late outlier"])
+@pytest.mark.parametrize("interpolation", ["linear", "lower", "nearest"])
+def test_quantiles_from_counts_or_a_sample_are_exact(kind, interpolation):
+    small = np.arange(ROWS) * 7919 % 251
+    made = {
+        "int8": (small - 128).astype(np.int8),
+        "uint64": small.astype(np.uint64) + 2**63 * (np.arange(ROWS) > 2000).astype(np.uint64),
+        "late outlier": np.append(small, -(10**9)),
+    }
+    values = pa.array(made[kind]) if kind in made else column(kind)
+    values = pa.chunked_array([values[1:70_003], values[70_003:]])
+    options = {"q": [0, 0.01, 1 / 3, 0.5, 0.999, 1], "interpolation": interpolation}
+    assert pa.array(nc.quantile(values, **options)) == pc.quantile(values, **options)
+    assert pa.array(nc.mode(values, 1 + (kind != "floats"))).field(1) == (
+        pc.mode(values, 1 + (kind != "floats")).field(1)
+    )
+
+
+@pytest.mark.parametrize("is_text", [False, True])
+@pytest.mark.parametrize("shape", ["strict", "ties", "swap between blocks", "null at the end"])
+def test_rows_that_are_nearly_or_quite_in_order(shape, is_text):
+    numbers = np.arange(10**6, 10**6 + ROWS) // (3 if shape == "ties" else 1)
+    if shape == "swap between blocks":
+        numbers[[65_535, 65_536]] = numbers[[65_536, 65_535]]
+    values = pa.array(numbers, mask=(np.arange(ROWS) == ROWS - 1) & (shape == "null at the end"))
+    table = pa.table({"a": values.cast(pa.string()) if is_text else values, "b": -np.arange(ROWS)})
+    for keys in (
+        [("a", "ascending")],
+        [("a", "descending")],
+        [("a", "ascending"), ("b", "ascending")],
+    ):
+        assert pa.array(nc.sort_indices(table, keys)) == pc.sort_indices(table, keys)
+    assert pa.array(nc.rank(table["a"], tiebreaker="min")) == pc.rank(table["a"], tiebreaker="min")
+
+
+@pytest.mark.parametrize("type", [pa.string(), pa.string_view()])
+def test_strings_that_all_share_a_long_prefix(type):
+    values = pc.binary_join_element_wise("https://example.org/", column("prefixes"), "")
+    for keys in ([("", "ascending", "at_start")], [("", "descending")]):
+        order = pc.sort_indices(values, keys)
+        assert pa.array(nc.sort_indices(values.cast(type), keys)) == order
+        assert pa.array(nc.select_k_unstable(values.cast(type), 50, keys)) == order[:50]
 
 
 def test_strings_that_differ_ever_later_do_not_exhaust_the_stack():

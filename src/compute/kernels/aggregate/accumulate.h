@@ -49,6 +49,15 @@ typedef void (*value_step)(void *state, value_word value);
 ALWAYS_INLINE void step_rows(char *restrict states, size_t size, const uint32_t *restrict ids,
                              const value_word *restrict values, uint64_t chosen, value_step step)
 {
+    if (ids && chosen == UINT64_MAX) {
+#pragma GCC unroll 2
+        for (int row = 0; row < 64; row++) {
+            char *state = states + ids[row] * size;
+            step(state, values[row]);
+            ++*(tally *)state;
+        }
+        return;
+    }
     for (; chosen; chosen &= chosen - 1) {
         int row = __builtin_ctzll(chosen);
         char *state = ids ? states + ids[row] * size : states;
@@ -64,6 +73,8 @@ ALWAYS_INLINE void accumulate(const aggregate_run *run, size_t size, strip_reade
     char *states = run->set->states;
     const uint32_t *ids = run->ids;
     bool prefetches = run->set->count * size > CACHED_STATE_BYTES;
+    const char *source = run->columns->values;
+    int64_t width = run->columns->width;
     value_word buffer[WIDEN_ROWS];
     tally_nulls(run);
 
@@ -73,6 +84,8 @@ ALWAYS_INLINE void accumulate(const aggregate_run *run, size_t size, strip_reade
         const value_word *values = read(run->columns, start, end - start, buffer);
         for (int64_t row = start; row < end; row += 64, values += 64) {
             uint64_t valid = bits_load(run->valid, row, end - row);
+            for (int64_t line = 0; line < width; line++)
+                __builtin_prefetch(source + row * width + PREFETCH_BYTES + 64 * line);
             if (!ids) {
                 step_rows(states, size, NULL, values, valid, step);
                 continue;

@@ -63,6 +63,51 @@ static centroid *sort_by_mean(centroid *from, centroid *to, int64_t count)
     return from;
 }
 
+/* Most lists are spread evenly enough that their place in the range nearly sorts them. Where many
+ * crowd into one bucket, that is merged. Stable, like the merge. */
+static centroid *sort_by_buckets(centroid *from, centroid *to, int64_t count)
+{
+    enum { MOST_ENTRIES = 1024, CROWD = 24 };
+    uint16_t buckets[MOST_ENTRIES];
+    uint16_t places[2 * MOST_ENTRIES + 2];
+    double least = INFINITY;
+    double greatest = -INFINITY;
+    for (int64_t i = 0; i < count; i++) {
+        least = from[i].mean < least ? from[i].mean : least;
+        greatest = from[i].mean > greatest ? from[i].mean : greatest;
+    }
+    if (least == greatest)
+        return from;
+    double scale = 2 * (double)count / (greatest - least);
+    if (count > MOST_ENTRIES || !isnormal(scale))
+        return sort_by_mean(from, to, count);
+
+    bool is_crowded = false;
+    memset(places, 0, (2 * count + 2) * sizeof *places);
+    for (int64_t i = 0; i < count; i++) {
+        buckets[i] = (uint16_t)((from[i].mean - least) * scale);
+        is_crowded |= ++places[buckets[i] + 1] > CROWD;
+    }
+    for (int64_t bucket = 0, total = 0; bucket <= 2 * count; bucket++)
+        places[bucket] = (uint16_t)(total += places[bucket]);
+    for (int64_t i = 0; i < count; i++)
+        to[places[buckets[i]]++] = from[i];
+
+    for (int64_t bucket = 0, start = 0; is_crowded && start < count; start = places[bucket++]) {
+        int64_t size = places[bucket] - start;
+        if (size > CROWD)
+            memmove(to + start, sort_by_mean(to + start, from, size), size * sizeof *to);
+    }
+    for (int64_t i = 1; i < count; i++) {
+        centroid next = to[i];
+        int64_t place = i;
+        for (; place > 0 && to[place - 1].mean > next.mean; place--)
+            to[place] = to[place - 1];
+        to[place] = next;
+    }
+    return to;
+}
+
 static double total_weight(const centroid *list, int64_t count)
 {
     double total = 0;
@@ -72,11 +117,11 @@ static double total_weight(const centroid *list, int64_t count)
 }
 
 /* A centroid that starts at a fraction q of the weight may reach one further on the scale
- * delta * asin(2q - 1) / 2 pi. */
-static double reach(double fraction, int64_t delta)
+ * delta * asin(2q - 1) / 2 pi. The step is the angle of that one, as its cosine and sine. */
+static double reach(double fraction, const double step[2])
 {
-    double angle = asin(2 * fmin(fraction, 1) - 1) + 2 * PI / (double)delta;
-    return angle >= PI / 2 ? 1 : (sin(angle) + 1) / 2;
+    double sine = 2 * fraction - 1;
+    return sine >= step[0] ? 1 : (sine * step[0] + sqrt(1 - sine * sine) * step[1] + 1) / 2;
 }
 
 static double between(double low, double high, double share)
@@ -88,6 +133,8 @@ static double between(double low, double high, double share)
 static int64_t compress(centroid *list, int64_t count, int64_t delta)
 {
     double total = total_weight(list, count);
+    double angle = 2 * PI / (double)max_int64(delta, 2);
+    const double step[] = {cos(angle), sin(angle)};
     double passed = 0;
     double limit = 0;
     int64_t kept = 0;
@@ -101,7 +148,7 @@ static int64_t compress(centroid *list, int64_t count, int64_t delta)
             last->mean = between(last->mean, next.mean, next.weight / last->weight);
         } else {
             list[kept++] = next;
-            limit = total * reach(passed / total, delta);
+            limit = total * reach(passed / total, step);
         }
         passed += next.weight;
     }
@@ -141,7 +188,7 @@ nock_status digest_merge(nock_context *ctx, digest *self, const digest *other, i
     centroid *next = write_entries(self, room, ends);
     if (other)
         write_entries(other, next, ends);
-    centroid *sorted = sort_by_mean(room, room + count, count);
+    centroid *sorted = sort_by_buckets(room, room + count, count);
     self->least = fmin(ends[0], sorted[0].mean);
     self->greatest = fmax(ends[1], sorted[count - 1].mean);
     self->centroids.count = 0;

@@ -56,7 +56,7 @@ static inline void total_add(exact_total *total, exact_total addend)
     }
 }
 
-static bool total_fits(const exact_total *total, int32_t width)
+static inline bool total_fits(const exact_total *total, int32_t width)
 {
     exact_total cut = total_from(total, width);
     return memcmp(&cut, total, sizeof cut) == 0;
@@ -126,9 +126,19 @@ static void merge_narrow(const nock_binding *binding, void *state, const void *l
     ((narrow_sum *)state)->total += ((const narrow_sum *)later)->total;
 }
 
+/* The upper words change only when the carry does not cancel the value's sign. */
 ALWAYS_INLINE void add_decimal128(void *state, value_word value)
 {
-    total_add(&((wide_sum *)state)->total, total_from(value.address, 16));
+    exact_total *total = &((wide_sum *)state)->total;
+    const uint64_t *words = value.address;
+    unsigned __int128 addend = (unsigned __int128)words[1] << 64 | words[0];
+    unsigned __int128 low = ((unsigned __int128)total->words[1] << 64 | total->words[0]) + addend;
+    uint64_t carry = (uint64_t)(low < addend) - (words[1] >> 63);
+    uint64_t sign = -(carry >> 63);
+    total->words[0] = (uint64_t)low;
+    total->words[1] = (uint64_t)(low >> 64);
+    if (UNLIKELY(carry != 0))
+        total_add(total, (exact_total){{0, 0, carry, sign, sign}});
 }
 
 ALWAYS_INLINE void add_decimal256(void *state, value_word value)
@@ -170,6 +180,8 @@ static int256 decimal_mean(exact_total total, int64_t count)
     total_add(&total, (exact_total){{(uint64_t)count / 2 + is_negative}});
 
     for (int i = TOTAL_WORDS - 1; i >= 0; i--) {
+        if (remainder == 0 && total.words[i] == 0)
+            continue;
         unsigned __int128 part = ((unsigned __int128)remainder << 64) | total.words[i];
         total.words[i] = (uint64_t)(part / (uint64_t)count);
         remainder = (uint64_t)(part % (uint64_t)count);
@@ -188,7 +200,7 @@ static result_kind read_decimal(const nock_binding *binding, const void *state, 
     int256 result = end == WANT_MEAN ? decimal_mean(total, tally_values(state))
                                      : int256_load(&total, sizeof result);
     memcpy(out, &result, sizeof result);
-    bool fits = end == WANT_MEAN ||
+    bool fits = end == WANT_MEAN || (type->precision > 18 && total_fits(&total, 8)) ||
                 (total_fits(&total, sizeof result) && int256_fits_digits(result, type->precision));
     return fits ? RESULT_VALUE : RESULT_TOO_LARGE;
 }

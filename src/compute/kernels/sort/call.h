@@ -10,4 +10,7 @@ NOCK_MUST_CHECK nock_status take_rows(nock_context *ctx, const nock_array *array
                                       const uint64_t *rows, int64_t count, nock_array **out,
                                       nock_error *err);
 
+/* Logical nulls. */
+int64_t column_null_count(const nock_datum *column);
+
 #endif

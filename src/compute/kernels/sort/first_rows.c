@@ -14,10 +14,23 @@ typedef struct sieve {
     nock_context *ctx;
     const sort_key *key;
     int64_t count;
+    int64_t bound;
     uint64_t word; /* of the bound */
     uint8_t class;
     vector *kept; /* for each task */
 } sieve;
+
+/* Strings that share their first word all pass, so these are compared whole. */
+static int64_t drop_later_strings(const sieve *job, int64_t *rows, int64_t count)
+{
+    sort_key key = *job->key;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++) {
+        rows[kept] = rows[i];
+        kept += !bits_get(key.valid, rows[i]) || key_compare_bytes(&key, rows[i], job->bound) <= 0;
+    }
+    return kept;
+}
 
 static nock_status sift_task(void *state, int64_t index, nock_error *err)
 {
@@ -44,6 +57,8 @@ static nock_status sift_task(void *state, int64_t index, nock_error *err)
                            (bits){is_special, 0}, count, passes);
         int64_t kept = simd()->bits_count((bits){passes, 0}, count);
         simd()->mask_to_rows((bits){passes, 0}, count, kept, start, (int64_t *)words);
+        if (key_is_bytes(job->key) && job->class == ROW_VALUE)
+            kept = drop_later_strings(job, (int64_t *)words, kept);
         CHECK(vector_append(job->ctx, &job->kept[index], words, kept, sizeof *words, err));
     }
     return NOCK_OK;
@@ -62,8 +77,8 @@ static nock_status find_bound(nock_context *ctx, const key_list *keys, int64_t w
         sample[i] = (uint64_t)(i * (job->count / size));
     TRY(sort_rows(ctx, keys, size, (sort_wants){&(row_range){wanted - 1, 1}, 1, .rows = sample},
                   &sorted, err));
-    key_load(job->key, 0, (const uint64_t *)values_of(sorted) + wanted - 1, 0, 1, &job->word,
-             &job->class);
+    job->bound = ((const int64_t *)values_of(sorted))[wanted - 1];
+    key_load(job->key, 0, NULL, job->bound, 1, &job->word, &job->class);
 done:
     memory_free(sample);
     nock_array_release(sorted);

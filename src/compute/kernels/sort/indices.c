@@ -1,6 +1,7 @@
 /* The functions that give row numbers in order, and ranks. */
 #include <math.h>
 
+#include "base/pool.h"
 #include "compute/functions.h"
 #include "compute/kernels/sort/options.h"
 #include "compute/kernels/sort/sorter.h"
@@ -99,14 +100,34 @@ static double normal_quantile(double share, double guess)
     return share == 0.5 ? 0 : x - excess / (peak * exp(-x * x / 2));
 }
 
-static void write_ranks(const nock_binding *binding, const uint64_t *rows, const uint8_t *ties,
-                        int64_t count, void *out)
+typedef struct ranking {
+    const nock_binding *binding;
+    const uint64_t *rows;
+    const uint8_t *ties;
+    int64_t count;
+    uint64_t *ranks;
+    int64_t task_rows;
+} ranking;
+
+/* A task takes the runs of ties that start in its own places. */
+static nock_status write_ranks(void *state, int64_t index, nock_error *err)
 {
-    int variant = binding->function->variant;
-    int tiebreaker = ((const sort_options *)binding->options)->tiebreaker;
+    const ranking *job = state;
+    const uint64_t *rows = job->rows;
+    const uint8_t *ties = job->ties;
+    uint64_t *ranks = job->ranks;
+    int64_t count = job->count;
+    int64_t first = index * job->task_rows;
+    int64_t last = min_int64(first + job->task_rows, count);
+    int variant = job->binding->function->variant;
+    int tiebreaker = ((const sort_options *)job->binding->options)->tiebreaker;
     uint64_t dense = 0;
     double normal = 0;
-    for (int64_t start = 0, end; start < count; start = end) {
+    (void)err;
+    while (ties && first < last && ties[first])
+        first++;
+
+    for (int64_t start = first, end; start < last; start = end) {
         for (end = start + 1; ties && end < count && ties[end];)
             end++;
         union {
@@ -120,9 +141,12 @@ static void write_ranks(const nock_binding *binding, const uint64_t *rows, const
             normal = normal_quantile(fmin(value.share, 1 - value.share), normal);
             value.share = value.share > 0.5 ? -normal : normal;
         }
-        for (int64_t i = start; i < end; i++)
-            ((uint64_t *)out)[rows[i]] = value.rank;
+        for (int64_t i = start; i < end; i++) {
+            __builtin_prefetch(&ranks[rows[min_int64(i + 32, count - 1)]], 1);
+            ranks[rows[i]] = value.rank;
+        }
     }
+    return NOCK_OK;
 }
 
 static nock_status run_rank(nock_context *ctx, const nock_binding *binding,
@@ -131,16 +155,22 @@ static nock_status run_rank(nock_context *ctx, const nock_binding *binding,
     nock_status status = NOCK_OK;
     int64_t count = arguments[0]->length;
     nock_array *rows = NULL;
+    nock_array *ranks = NULL;
     uint8_t *ties = NULL;
+    int tiebreaker = ((const sort_options *)binding->options)->tiebreaker;
 
-    if (binding->function->variant != RANK ||
-        ((const sort_options *)binding->options)->tiebreaker != TIES_FIRST)
+    if (binding->function->variant != RANK || tiebreaker != TIES_FIRST)
         TRY(ALLOCATE(ties, count));
     TRY(sort_input(ctx, binding, arguments[0], (sort_wants){.ties = ties}, &rows, err));
-    TRY(result_new(ctx, binding->type, count, (nock_array **)out, err));
-    write_ranks(binding, values_of(rows), ties, count, values_of(nock_datum_array(*out)));
+    TRY(result_new(ctx, binding->type, count, &ranks, err));
+    /* Dense ranks count all the runs before them. */
+    ranking job = {binding, values_of(rows),  ties,
+                   count,   values_of(ranks), tiebreaker == TIES_DENSE ? count + 1 : TASK_ROWS};
+    TRY(pool_run(ctx, divide_up(count, job.task_rows), 16 * count, write_ranks, &job, err));
+    *out = nock_array_datum(MOVE(ranks));
 done:
     memory_free(ties);
+    nock_array_release(ranks);
     nock_array_release(rows);
     return status;
 }

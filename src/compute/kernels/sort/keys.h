@@ -37,16 +37,45 @@ void keys_clear(key_list *list);
 /* False for lists, unions and intervals of several parts, which can only be compared. */
 bool key_has_words(const sort_key *key);
 
-/* Writes the class of each row and, for a value, its word number `depth`. With no `rows`, they are
- * those from `first` on. */
+static inline bool key_is_bytes(const sort_key *key)
+{
+    return !key->ranks && type_is_bytes(key->values.type);
+}
+
+static inline bool key_is_one_word(const sort_key *key)
+{
+    return !key_is_bytes(key) && key->values.width <= 8;
+}
+
+/* Writes the class of each row and, for a value, its word that starts `depth` bytes in. With no
+ * `rows`, they are those from `first` on. */
 void key_load(const sort_key *key, int64_t depth, const uint64_t *rows, int64_t first,
               int64_t count, uint64_t *words, uint8_t *classes);
 
-/* Whether values that agree up to this word, number `depth`, may differ after it. */
-bool key_continues(const sort_key *key, int64_t depth, uint64_t word);
+/* The depth of the next word, or 0 if values that agree up to this one are equal. */
+int64_t key_next_depth(const sort_key *key, int64_t depth, uint64_t word);
+
+/* For bytes: how many from `depth` on, at most `limit`, every valid row shares with the valid row
+ * `model`. The rows are given as to key_load. */
+int64_t key_shared_bytes(const sort_key *key, int64_t depth, int64_t model, const uint64_t *rows,
+                         row_range range, int64_t limit);
 
 /* Negative, zero or positive, for rows of two keys of one type and order. */
 int key_compare(const sort_key *a, int64_t a_row, const sort_key *b, int64_t b_row);
 row_class key_class(const sort_key *key, int64_t row);
+
+/* The same for two valid rows of one key of bytes. */
+ALWAYS_INLINE int key_compare_bytes(const sort_key *key, int64_t a_row, int64_t b_row)
+{
+    int64_t a_size;
+    int64_t b_size;
+    const uint8_t *a =
+        nock_span_bytes(&key->values, key->order.descending ? b_row : a_row, &a_size);
+    const uint8_t *b =
+        nock_span_bytes(&key->values, key->order.descending ? a_row : b_row, &b_size);
+    int64_t common = min_int64(a_size, b_size);
+    int order = common > 0 ? memcmp(a, b, common) : 0;
+    return order ? order : (a_size > b_size) - (a_size < b_size);
+}
 
 #endif

@@ -2,6 +2,7 @@
 #include "compute/flatten.h"
 #include "compute/functions.h"
 #include "compute/kernels/sort/call.h"
+#include "compute/kernels/sort/histogram.h"
 #include "compute/kernels/sort/sorter.h"
 
 typedef struct mode_options {
@@ -53,27 +54,44 @@ done:
     return status;
 }
 
+/* As value_counts, in any order. */
+static nock_status count_values(nock_context *ctx, const nock_binding *binding,
+                                const nock_datum *column, nock_datum **out, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    nock_array *columns[2];
+    nock_array *flat = NULL;
+    CHECK(count_close_integers(ctx, column, &columns[0], &columns[1], err));
+    if (columns[0]) {
+        TRY(array_new(ctx, binding->type, columns[0]->datum.length, 0, (nock_array **)out, err));
+        for (int i = 0; i < 2; i++)
+            nock_datum_array(*out)->children[i] = MOVE(columns[i]);
+    } else {
+        TRY(column_flatten(ctx, column, &flat, err));
+        TRY(nock_function_call(ctx, "value_counts", (nock_datum **)&flat, 1, NULL, out, err));
+    }
+done:
+    handles_release((void *[]){columns[0], columns[1], flat}, 3);
+    return status;
+}
+
 static nock_status run_mode(nock_context *ctx, const nock_binding *binding,
                             nock_datum *const *arguments, nock_datum **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
     const mode_options *options = (const mode_options *)binding->options;
-    nock_array *values = NULL;
     nock_datum *counted = NULL;
 
     TRY(expect_column(binding, arguments[0], err));
-    TRY(column_flatten(ctx, arguments[0], &values, err));
-    int64_t nulls = nock_array_null_count(values);
+    int64_t nulls = column_null_count(arguments[0]);
     if ((nulls > 0 && !options->skip_nulls) ||
-        values->datum.length - nulls < max_int64(options->min_count, 1)) {
+        arguments[0]->length - nulls < max_int64(options->min_count, 1)) {
         TRY(nock_array_nulls(ctx, binding->type, 0, (nock_array **)out, err));
         goto done;
     }
-    TRY(nock_function_call(ctx, "value_counts", (nock_datum *[]){&values->datum}, 1, NULL, &counted,
-                           err));
+    TRY(count_values(ctx, binding, arguments[0], &counted, err));
     TRY(take_commonest(ctx, binding, datum_chunk(counted, 0), (nock_array **)out, err));
 done:
-    nock_array_release(values);
     nock_datum_release(counted);
     return status;
 }

@@ -1,16 +1,12 @@
 /* Values at places in sorted order: quantile, and winsorize, which clips to two of them. */
-#include <math.h>
-#include <stdlib.h>
-
 #include "base/decimal.h"
 #include "compute/flatten.h"
 #include "compute/functions.h"
 #include "compute/kernels/sort/call.h"
+#include "compute/kernels/sort/places.h"
 #include "compute/kernels/sort/sorter.h"
 #include "compute/option_values.h"
 #include "compute/widen.h"
-
-typedef enum interpolation { LINEAR, MIDPOINT, LOWER, HIGHER, NEAREST } interpolation;
 
 static const char *const interpolation_names[] = {"linear", "midpoint", "lower",
                                                   "higher", "nearest",  NULL};
@@ -43,35 +39,6 @@ static const nock_option winsorize_options[] = {
     {0},
 };
 
-/* The values that are neither null nor NaN, which sort first. */
-static int64_t count_numbers(const nock_span *span)
-{
-    int64_t count = span->length - span_null_count(span);
-    double numbers[WIDEN_ROWS];
-    uint8_t nans[WIDEN_ROWS / 8];
-    for (int64_t start = 0; span->family == NOCK_FAMILY_FLOAT && start < span->length;
-         start += WIDEN_ROWS) {
-        int64_t rows = min_int64(span->length - start, WIDEN_ROWS);
-        widen_to_double(span, start, rows, numbers);
-        simd()->compare[NUMBER_FLOAT64](COMPARE_NOT_EQUAL, numbers, numbers, false, rows, nans);
-        simd()->bits_logic(LOGIC_AND, (bits){nans, 0}, bits_skip(span_validity(span), start), rows,
-                           nans);
-        count -= simd()->bits_count((bits){nans, 0}, rows);
-    }
-    return count;
-}
-
-/* The place at or below a share of `count` values, and how far the share lies towards the next. */
-static int64_t place_of(double share, int64_t count, interpolation method, double *fraction)
-{
-    double exact = share * (double)(count - 1);
-    double place = method == HIGHER    ? ceil(exact)
-                   : method == NEAREST ? nearbyint(exact)
-                                       : floor(exact);
-    *fraction = method <= MIDPOINT ? exact - place : 0;
-    return min_int64((int64_t)place, count - 1);
-}
-
 static double number_at(const nock_span *span, uint64_t row)
 {
     double number;
@@ -84,62 +51,45 @@ static double number_at(const nock_span *span, uint64_t row)
     return number;
 }
 
-static double interpolate(const nock_span *span, const uint64_t *rows, double fraction,
-                          interpolation method)
+static double interpolate(const nock_span *span, int64_t row, double fraction, interpolation method)
 {
-    double lower = number_at(span, rows[0]);
+    double lower = number_at(span, row);
     if (fraction == 0)
         return lower;
-    double higher = number_at(span, rows[1]);
+    double higher = number_at(span, row + 1);
     return method == MIDPOINT ? lower / 2 + higher / 2 : fraction * higher + (1 - fraction) * lower;
 }
 
-static int compare_starts(const void *a, const void *b)
-{
-    return (((const row_range *)a)->start > ((const row_range *)b)->start) -
-           (((const row_range *)a)->start < ((const row_range *)b)->start);
-}
-
 /* `*out` is NULL if there are no numbers. */
-static nock_status find_quantiles(nock_context *ctx, const nock_array *values, const double *shares,
-                                  int64_t count, interpolation method, nock_array **out,
-                                  nock_error *err)
+static nock_status find_quantiles(nock_context *ctx, const nock_datum *column, quantile_list wanted,
+                                  nock_array **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
-    nock_span span = nock_array_span(values);
-    int64_t numbers = count_numbers(&span);
-    row_range *places = NULL;
-    nock_array *sorted = NULL;
+    bool interpolates = wanted.method <= MIDPOINT;
+    found_places found;
     nock_array *result = NULL;
     double fraction;
     *out = NULL;
-    if (numbers == 0)
+    CHECK(find_places(ctx, column, wanted, &found, err));
+    if (!found.pairs)
         return NOCK_OK;
 
-    TRY(ALLOCATE(places, count));
-    for (int64_t i = 0; i < count; i++)
-        places[i] = (row_range){place_of(shares[i], numbers, method, &fraction), 2};
-    qsort(places, count, sizeof *places, compare_starts);
-    TRY(sort_column(ctx, &values->datum, (key_order){0}, (sort_wants){places, count}, &sorted,
-                    err));
-
-    TRY(result_new(ctx, nock_type_simple(method <= MIDPOINT ? NOCK_TYPE_FLOAT64 : NOCK_TYPE_UINT64),
-                   count, &result, err));
-    for (int64_t i = 0; i < count; i++) {
-        const uint64_t *rows =
-            (const uint64_t *)values_of(sorted) + place_of(shares[i], numbers, method, &fraction);
-        if (method <= MIDPOINT)
-            ((double *)values_of(result))[i] = interpolate(&span, rows, fraction, method);
+    nock_span pairs = nock_array_span(found.pairs);
+    TRY(result_new(ctx, nock_type_simple(interpolates ? NOCK_TYPE_FLOAT64 : NOCK_TYPE_UINT64),
+                   wanted.count, &result, err));
+    for (int64_t i = 0; i < wanted.count; i++) {
+        place_of(wanted.shares[i], found.numbers, wanted.method, &fraction);
+        if (interpolates)
+            ((double *)values_of(result))[i] = interpolate(&pairs, 2 * i, fraction, wanted.method);
         else
-            ((uint64_t *)values_of(result))[i] = rows[0];
+            ((uint64_t *)values_of(result))[i] = 2 * i;
     }
-    if (method <= MIDPOINT)
+    if (interpolates)
         *out = MOVE(result);
     else
-        TRY(take_rows(ctx, values, values_of(result), count, out, err));
+        TRY(take_rows(ctx, found.pairs, values_of(result), wanted.count, out, err));
 done:
-    memory_free(places);
-    nock_array_release(sorted);
+    nock_array_release(found.pairs);
     nock_array_release(result);
     return status;
 }
@@ -147,22 +97,17 @@ done:
 static nock_status run_quantile(nock_context *ctx, const nock_binding *binding,
                                 nock_datum *const *arguments, nock_datum **out, nock_error *err)
 {
-    nock_status status = NOCK_OK;
     const quantile_options *options = (const quantile_options *)binding->options;
     const nock_array *shares = binding->state;
-    nock_array *values = NULL;
+    const nock_datum *column = arguments[0];
+    quantile_list wanted = {values_of(shares), shares->datum.length, options->interpolation};
 
-    TRY(expect_column(binding, arguments[0], err));
-    TRY(column_flatten(ctx, arguments[0], &values, err));
-    int64_t nulls = nock_array_null_count(values);
-    if ((options->skip_nulls || nulls == 0) && values->datum.length - nulls >= options->min_count)
-        TRY(find_quantiles(ctx, values, values_of(shares), shares->datum.length,
-                           options->interpolation, (nock_array **)out, err));
-    if (!*out)
-        TRY(nock_array_nulls(ctx, binding->type, shares->datum.length, (nock_array **)out, err));
-done:
-    nock_array_release(values);
-    return status;
+    CHECK(expect_column(binding, column, err));
+    int64_t nulls = column_null_count(column);
+    if ((options->skip_nulls || nulls == 0) && column->length - nulls >= options->min_count)
+        CHECK(find_quantiles(ctx, column, wanted, (nock_array **)out, err));
+    return *out ? NOCK_OK
+                : nock_array_nulls(ctx, binding->type, wanted.count, (nock_array **)out, err);
 }
 
 /* Replaces the values that lie beyond one of the two limits. */
@@ -193,7 +138,8 @@ static nock_status run_winsorize(nock_context *ctx, const nock_binding *binding,
 
     TRY(expect_column(binding, arguments[0], err));
     TRY(column_flatten(ctx, arguments[0], &values, err));
-    TRY(find_quantiles(ctx, values, options->limits, 2, NEAREST, &limits, err));
+    TRY(find_quantiles(ctx, &values->datum, (quantile_list){options->limits, 2, NEAREST}, &limits,
+                       err));
     for (int64_t which = 0; limits && which < 2; which++)
         TRY(clip(ctx, limits, which, (nock_datum **)&values, err));
     if (arguments[0]->kind == NOCK_DATUM_CHUNKED)

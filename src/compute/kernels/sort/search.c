@@ -39,7 +39,7 @@ static void probe(const searching *job, const loaded *needles, int64_t first, in
         uint64_t word = values.words[i];
         passed[i] = word < needles->words[i];
         if (UNLIKELY(values.classes[i] | needles->classes[i]) ||
-            (word == needles->words[i] && key_continues(&job->values, 0, word)))
+            (word == needles->words[i] && key_next_depth(&job->values, 0, word) > 0))
             passed[i] = key_compare(&job->values, (int64_t)rows[i], &job->needles, first + i) <
                         job->after_equals;
         else

@@ -30,6 +30,12 @@ NOCK_MUST_CHECK nock_status sort_column(nock_context *ctx, const nock_datum *col
 NOCK_MUST_CHECK nock_status sort_first_rows(nock_context *ctx, const key_list *keys, int64_t count,
                                             int64_t wanted, nock_array **out, nock_error *err);
 
+/* Fills `rows` and sets `*is_done` if the first key alone shows that the rows are in order, or in
+ * the opposite order. */
+NOCK_MUST_CHECK nock_status sort_if_presorted(nock_context *ctx, const key_list *keys,
+                                              int64_t count, bool allows_ties, uint64_t *rows,
+                                              bool *is_done, nock_error *err);
+
 /* An array of `length` fixed-width values with no nulls, for its maker to fill. */
 NOCK_MUST_CHECK nock_status result_new(nock_context *ctx, const nock_type *type, int64_t length,
                                        nock_array **out, nock_error *err);

@@ -1,8 +1,10 @@
 /* Reading values as words whose unsigned order is that of the values. */
 #include <math.h>
 
+#include "base/hash.h"
 #include "compute/byte_order.h"
 #include "compute/kernels/sort/keys.h"
+#include "core/builder/builder.h"
 #include "core/compare/rows.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
@@ -39,11 +41,41 @@ bool key_has_words(const sort_key *key)
                           (type->family != NOCK_FAMILY_INTERVAL || type->number != NUMBER_NONE));
 }
 
-bool key_continues(const sort_key *key, int64_t depth, uint64_t word)
+int64_t key_next_depth(const sort_key *key, int64_t depth, uint64_t word)
 {
-    if (!key->ranks && type_is_bytes(key->values.type))
-        return (uint8_t)(key->order.descending ? ~word : word) > WORD_BYTES;
-    return 8 * (depth + 1) < key->values.width;
+    if (key_is_bytes(key))
+        return (uint8_t)(key->order.descending ? ~word : word) > WORD_BYTES ? depth + WORD_BYTES
+                                                                            : 0;
+    return depth + 8 < key->values.width ? depth + 8 : 0;
+}
+
+int64_t key_shared_bytes(const sort_key *key, int64_t depth, int64_t model, const uint64_t *rows,
+                         row_range range, int64_t limit)
+{
+    nock_span span = key->values;
+    int64_t size;
+    int64_t end = range.start + range.length;
+    const uint8_t *shared = nock_span_bytes(&span, model, &size);
+    limit = min_int64(limit, size - depth);
+
+    for (int64_t i = range.start; i < end && limit > 0; i++) {
+        int64_t row = rows ? (int64_t)rows[i] : i;
+        if (rows && i + 2 * LOOK_AHEAD < end) {
+            int64_t soon = (int64_t)rows[i + LOOK_AHEAD];
+            __builtin_prefetch((const char *)span.values + rows[i + 2 * LOOK_AHEAD] * span.width);
+            if (bits_get(key->valid, soon))
+                __builtin_prefetch(nock_span_bytes(&span, soon, &size) + depth);
+        }
+        if (!bits_get(key->valid, row))
+            continue;
+        const uint8_t *bytes = nock_span_bytes(&span, row, &size);
+        limit = min_int64(limit, size - depth);
+        if (limit > 0 && !bytes_equal(bytes + depth, shared + depth, limit)) {
+            for (limit = 0; bytes[depth + limit] == shared[depth + limit];)
+                limit++;
+        }
+    }
+    return limit;
 }
 
 /* Sign and magnitude, as a distance from the middle: so -0.0 is 0.0. */
@@ -54,7 +86,8 @@ ALWAYS_INLINE uint64_t float_word(const nock_span *span, int64_t row, uint8_t *c
     int64_t word = nock_span_integer(span, row);
     uint64_t size = (uint64_t)word & low_bits(8 * width - 1);
     *class = size > infinity ? ROW_NAN : ROW_VALUE;
-    return word < 0 ? SIGN_BIT - size : SIGN_BIT + size;
+    uint64_t negative = (uint64_t)(word >> 63);
+    return SIGN_BIT + ((size ^ negative) - negative);
 }
 
 ALWAYS_INLINE uint64_t bytes_word(const key_reader *reader, const nock_span *span, int64_t row,
@@ -62,8 +95,8 @@ ALWAYS_INLINE uint64_t bytes_word(const key_reader *reader, const nock_span *spa
 {
     int64_t size;
     uint64_t word = 0;
-    const uint8_t *bytes = nock_span_bytes(span, row, &size) + depth * WORD_BYTES;
-    size -= depth * WORD_BYTES;
+    const uint8_t *bytes = nock_span_bytes(span, row, &size) + depth;
+    size -= depth;
     /* A view's first eight bytes can always be read, in the view itself or in its data. */
     bool has_eight =
         span->layout == NOCK_LAYOUT_VIEW ? depth == 0 || size >= 8 : reader->end - bytes >= 8;
@@ -98,11 +131,19 @@ ALWAYS_INLINE void load_words(const sort_key *key, load_request request, word_so
         if (source == FROM_BYTES && request.rows && i + 2 * LOOK_AHEAD < request.count) {
             __builtin_prefetch((const char *)span.values +
                                request.rows[i + 2 * LOOK_AHEAD] * width);
+            if (layout == NOCK_LAYOUT_VIEW &&
+                bits_get(valid, (int64_t)request.rows[i + LOOK_AHEAD]))
+                __builtin_prefetch(
+                    nock_span_bytes(&span, (int64_t)request.rows[i + LOOK_AHEAD], &(int64_t){0}) +
+                    request.depth);
             if (layout == NOCK_LAYOUT_BINARY)
-                __builtin_prefetch((const char *)span.extra +
+                __builtin_prefetch((const char *)span.extra + request.depth +
                                    nock_span_integer(&span, (int64_t)request.rows[i + LOOK_AHEAD]));
         }
 
+        if (source != FROM_BYTES && request.rows && i + 2 * LOOK_AHEAD < request.count)
+            __builtin_prefetch((const char *)span.values +
+                               request.rows[i + 2 * LOOK_AHEAD] * width);
         if (!request.rows)
             __builtin_prefetch((const char *)span.values + row * width + PREFETCH_BYTES);
 
@@ -113,20 +154,49 @@ ALWAYS_INLINE void load_words(const sort_key *key, load_request request, word_so
         else if (source == FROM_BITS)
             word = nock_span_bool(&span, row);
         else if (source == FROM_WIDE)
-            word = nock_span_uint64(&span, (row + 1) * (width / 8) - 1 - request.depth) ^
+            word = nock_span_uint64(&span, (row + 1) * (width / 8) - 1 - request.depth / 8) ^
                    (request.depth ? 0 : SIGN_BIT);
         else if (source == FROM_RANKS && is_valid)
             word = key->ranks[nock_span_integer(&span, row)];
-        else if (source == FROM_BYTES && (is_valid || layout != NOCK_LAYOUT_VIEW))
+        else if (source == FROM_BYTES &&
+                 (is_valid || (layout != NOCK_LAYOUT_VIEW && !request.depth)))
             word = bytes_word(&reader, &span, row, request.depth);
         request.words[i] = word ^ flip;
         request.classes[i] = is_valid ? class : ROW_NULL;
     }
 }
 
+/* Neighbouring numbers, in a loop that need not look at the bitmap. */
+ALWAYS_INLINE void load_run(const sort_key *key, load_request request, word_source source,
+                            int32_t width)
+{
+    nock_span span = nock_span_slice(&key->values, request.first, request.count);
+    uint64_t *restrict words = request.words;
+    uint8_t *restrict classes = memset(request.classes, ROW_VALUE, request.count);
+    uint64_t flip =
+        (key->order.descending ? ~UINT64_C(0) : 0) ^ (source == FROM_SIGNED ? SIGN_BIT : 0);
+    span.width = width;
+    span.family = source == FROM_UNSIGNED ? NOCK_FAMILY_UNSIGNED : NOCK_FAMILY_SIGNED;
+
+    for (int64_t start = 0; start < request.count; start += 16) {
+        __builtin_prefetch((const char *)span.values + start * width + PREFETCH_BYTES);
+        __builtin_prefetch((const char *)span.values + start * width + PREFETCH_BYTES + 64);
+        for (int64_t i = start, end = min_int64(start + 16, request.count); i < end; i++)
+            words[i] = flip ^ (source == FROM_FLOAT ? float_word(&span, i, &classes[i])
+                                                    : (uint64_t)nock_span_integer(&span, i));
+    }
+    for (null_walk null = {bits_skip(key->valid, request.first), request.count};
+         null_walk_next(&null);)
+        classes[null.row] = ROW_NULL;
+}
+
 ALWAYS_INLINE void load_numbers(const sort_key *key, load_request request, word_source source)
 {
-    if (key->values.width == 8)
+    if (!request.rows && key->values.width == 8)
+        load_run(key, request, source, 8);
+    else if (!request.rows && key->values.width == 4)
+        load_run(key, request, source, 4);
+    else if (key->values.width == 8)
         load_words(key, request, source, 8, NOCK_LAYOUT_FIXED);
     else if (key->values.width == 4)
         load_words(key, request, source, 4, NOCK_LAYOUT_FIXED);
@@ -145,6 +215,8 @@ void key_load(const sort_key *key, int64_t depth, const uint64_t *rows, int64_t 
         load_words(key, request, FROM_BITS, 0, NOCK_LAYOUT_BITS);
     else if (span->layout == NOCK_LAYOUT_BINARY && span->width == 4)
         load_words(key, request, FROM_BYTES, 4, NOCK_LAYOUT_BINARY);
+    else if (span->layout == NOCK_LAYOUT_VIEW)
+        load_words(key, request, FROM_BYTES, 16, NOCK_LAYOUT_VIEW);
     else if (type_is_bytes(span->type))
         load_words(key, request, FROM_BYTES, span->width, span->layout);
     else if (span->width > 8)
