@@ -36,7 +36,7 @@ typedef struct piece {
 typedef struct bank {
     piece *pieces;
     int64_t count;
-    int64_t cells;
+    int64_t cost; /* for pool_run */
 } bank;
 
 typedef struct text_writer {
@@ -118,7 +118,7 @@ static nock_status run_round(text_writer *self, nock_error *err)
     int64_t workers = min_int64(self->worker_count, self->waiting.count + 1);
     self->caller = pthread_self();
     self->next_piece = 0;
-    CHECK(pool_run(self->ctx, workers, self->waiting.cells * CELL_COST, work, self, err));
+    CHECK(pool_run(self->ctx, workers, self->waiting.cost, work, self, err));
     CHECK(send_formatted(self, 0, err));
 
     piece *emptied = self->formatted.pieces;
@@ -134,7 +134,7 @@ static nock_status drain(text_writer *self, nock_error *err)
     return send_formatted(self, 0, err);
 }
 
-static int64_t rows_in_a_piece(const nock_batch *batch, int64_t columns)
+static int64_t bytes_in_a_row(const nock_batch *batch, int64_t columns)
 {
     int64_t bytes = 0;
     for (int64_t i = 0; i < columns; i++) {
@@ -142,8 +142,12 @@ static int64_t rows_in_a_piece(const nock_batch *batch, int64_t columns)
         /* Each piece may use only a little of a dictionary. */
         bytes = size_add(bytes, column.type->has_dictionary ? 0 : span_byte_size(&column));
     }
+    return bytes / max_int64(batch->datum.length, 1) + 1;
+}
+
+static int64_t rows_in_a_piece(int64_t row_bytes, int64_t columns)
+{
     int64_t by_cells = max_int64(PIECE_CELLS / max_int64(columns, 1), LEAST_PIECE_ROWS);
-    int64_t row_bytes = bytes / batch->datum.length + 1;
     return min_int64(by_cells, divide_up(PIECE_VALUE_BYTES, row_bytes));
 }
 
@@ -152,7 +156,8 @@ static nock_status writer_write(void *state, const nock_batch *batch, nock_error
     text_writer *self = state;
     int64_t columns = nock_schema_field_count(batch->schema);
     int64_t length = batch->datum.length;
-    int64_t step = length > 0 ? rows_in_a_piece(batch, columns) : 1;
+    int64_t row_bytes = bytes_in_a_row(batch, columns);
+    int64_t step = rows_in_a_piece(row_bytes, columns);
 
     for (int64_t row = 0, end; row < length; row = end) {
         end = row + min_int64(step, length - row);
@@ -160,7 +165,8 @@ static nock_status writer_write(void *state, const nock_batch *batch, nock_error
         rows->batch = nock_batch_retain(batch);
         rows->row = row;
         rows->end = end;
-        self->waiting.cells += (end - row) * columns;
+        self->waiting.cost = size_add(
+            self->waiting.cost, size_multiply(end - row, size_add(columns * CELL_COST, row_bytes)));
         if (self->waiting.count == self->bank_size)
             CHECK(run_round(self, err));
     }

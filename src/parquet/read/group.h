@@ -16,6 +16,7 @@ typedef struct parquet_request {
     /* Row groups that are not sifted after one where that did not pay, and how many are left. */
     int64_t sift_pause;
     int64_t sifts_to_skip;
+    bool sift_paid; /* the last time, so the next need not start with a small trial */
 } parquet_request;
 
 static inline int64_t request_field_count(const parquet_request *request)

@@ -22,6 +22,7 @@ typedef struct sieve {
     vector kept;
     int64_t kept_rows;
     int64_t seen_rows;
+    bool starts_small;
     bool has_failed;
 } sieve;
 
@@ -145,8 +146,8 @@ static nock_status sift(sieve *self, const row_hint *filter, int64_t row_group, 
         threads > 1 ? min_int64(size_multiply(threads, SLICES_PER_THREAD), MOST_SLICES) : 1;
     nock_status status = parquet_group_of_rows(&self->tested, row_group, ranges, &self->group, err);
 
-    for (int64_t most = 1; status == NOCK_OK && !self->has_failed && self->group->rows_left > 0;
-         most = later) {
+    for (int64_t most = self->starts_small ? 1 : later;
+         status == NOCK_OK && !self->has_failed && self->group->rows_left > 0; most = later) {
         status = sift_round(self, filter, most, err);
         self->has_failed |= self->kept_rows > self->seen_rows / 2;
     }
@@ -160,7 +161,7 @@ nock_status parquet_sift(parquet_request *request, int64_t row_group, vector *ra
     nock_status status = NOCK_OK;
     nock_parquet_file *file = request->file;
     nock_context *ctx = file->ctx;
-    sieve self = {{file, .codecs = request->codecs}};
+    sieve self = {{file, .codecs = request->codecs}, .starts_small = !request->sift_paid};
     int64_t rows = 0;
 
     for (int64_t i = 0; i < ranges->count; i++) {
@@ -179,6 +180,7 @@ nock_status parquet_sift(parquet_request *request, int64_t row_group, vector *ra
     TRY(sift(&self, request->filter, row_group, ranges, err));
     request->sift_pause = self.has_failed ? 2 * request->sift_pause + 1 : 0;
     request->sifts_to_skip = request->sift_pause;
+    request->sift_paid = !self.has_failed;
     if (!self.has_failed) {
         vector_clear(ranges);
         *ranges = self.kept;
