@@ -9,11 +9,13 @@
 #include "base/zone.h"
 #include "compute/widen.h"
 #include "core/text/value_text.h"
-#include "simd/cells.h"
 #include "simd/records.h"
+#include "text/floats.h"
 
 /* Decimals of more than this scale may need an exponent. */
 #define PLAIN_SCALE 6
+
+#define FEW_FLOATS 3
 
 /* The rows to write, and where. Each loop below returns the end of what it wrote. */
 typedef struct tile {
@@ -120,19 +122,29 @@ ALWAYS_INLINE char *write_short_float(char *out, double value)
 static char *write_floats(tile rows, char *out)
 {
     int64_t count = rows.span.length;
+    int width = rows.span.width;
     uint32_t sizes[CELL_ROWS] = {0};
-    uint64_t left = rows.span.width == 8
+    uint64_t left = width == 8
                         ? simd()->records->cells->write_floats(rows.span.values, count, out, sizes)
                         : low_bits(count);
 
     /* After a few that are not short, the rest of the tile is unlikely to be. */
-    int tries = rows.span.width == 8 ? 3 : 0;
-    for (left &= ~rows.nulls; left; left &= left - 1) {
+    left &= ~rows.nulls;
+    uint64_t untried = width == 8 ? left : 0;
+    for (int misses = 0; untried && misses < FEW_FLOATS; untried &= untried - 1) {
+        int64_t row = __builtin_ctzll(untried);
+        char *slot = out + row * FLOAT_SLOT_BYTES;
+        char *end = write_short_float(slot, nock_span_float64(&rows.span, row));
+        misses += !end;
+        left ^= (uint64_t)(end != NULL) << row;
+        sizes[row] = end ? (uint32_t)(end - slot) : 0;
+    }
+    if (width > 2 && __builtin_popcountll(left) > count / 4)
+        left = text_write_floats(rows.span.values, width, count, out, sizes) & ~rows.nulls;
+    for (; left; left &= left - 1) {
         int64_t row = __builtin_ctzll(left);
         char *slot = out + row * FLOAT_SLOT_BYTES;
-        char *end = tries > 0 ? write_short_float(slot, nock_span_float64(&rows.span, row)) : NULL;
-        tries -= !end;
-        sizes[row] = (uint32_t)((end ? end : write_float(slot, &rows.span, row)) - slot);
+        sizes[row] = (uint32_t)(write_float(slot, &rows.span, row) - slot);
     }
     return list_slots(&rows, out, FLOAT_SLOT_BYTES, sizes);
 }

@@ -10,6 +10,9 @@
 /* A page's sizes are 32-bit, so whatever the options say it is cut well before they are full. */
 #define LARGEST_PAGE_TARGET (INT64_C(1) << 29)
 
+/* The first page decides about a dictionary, and lists could put very many values in it. */
+#define FIRST_LIST_PAGE (INT64_C(192) << 10)
+
 /* More than any header needs, as ours hold no statistics. */
 #define HEADER_ROOM 96
 
@@ -61,6 +64,8 @@ nock_status parquet_page_cut(const parquet_page_source *source, parquet_shredder
         min_int64(size_add(row, source->options->max_rows_per_page), source->rows->datum.length);
     int64_t array = before ? before->array : 0;
     int64_t target = min_int64(source->options->data_page_size, LARGEST_PAGE_TARGET);
+    if (!before && source->column->max_repetition > 0 && source->column->options.use_dictionary)
+        target = min_int64(target, FIRST_LIST_PAGE);
     *out = (parquet_page){.rows = {row, 0}};
 
     while (row < end) {
@@ -138,9 +143,10 @@ nock_status parquet_page_sample(const parquet_page_source *source, parquet_shred
         row_range part;
         CHECK(enter_rows(source, shredder, &array, row, row + 1, &part, err));
         parquet_weight weight = parquet_weigh(shredder, part);
+        if (weight.levels > SAMPLE_LEVELS - shredder->level_count)
+            break;
         /* A row at fault is reported when its own page comes. */
-        if (weight.levels > SAMPLE_LEVELS - shredder->level_count ||
-            weight.bytes > source->options->data_page_size ||
+        if (weight.bytes > source->options->data_page_size ||
             parquet_shred(shredder, part, NULL) != NOCK_OK)
             return parquet_shredder_reset(shredder, 0, err);
     }
