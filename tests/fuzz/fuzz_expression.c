@@ -91,6 +91,21 @@ static nock_table *query(fuzz_run *run, nock_reader *source, const nock_options 
     return own(run, result);
 }
 
+/* Sums of floats may round otherwise in another form. */
+static bool are_close(fuzz_run *run, const nock_table *a, const nock_table *b)
+{
+    nock_options *options = choose_options(run, NULL, 0);
+    bool are_equal;
+
+    apply_setting(options, "ignore_layout=true");
+    apply_setting(options, "nans_equal=true");
+    apply_setting(options, "relative_tolerance=1e-6");
+    apply_setting(options, "absolute_tolerance=1e-9");
+    OK(nock_datum_equals(NULL, nock_table_datum(a), nock_table_datum(b), options, &are_equal,
+                         &test_error));
+    return are_equal;
+}
+
 static void run_expression(fuzz_run *run)
 {
     nock_options *clauses = clauses_of(run);
@@ -107,7 +122,7 @@ static void run_expression(fuzz_run *run)
     OK(form == 0 ? nock_parquet_file_read(file, NULL, 0, &source, &test_error)
                  : nock_reader_from_table(NULL, tables[form], 0, &source, &test_error));
     nock_table *found = query(run, source, clauses);
-    if (found)
+    if (found && !are_close(run, found, expected))
         require_same_values(found, expected);
 }
 

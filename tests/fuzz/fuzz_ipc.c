@@ -1,4 +1,6 @@
 /* Arrow's IPC stream and file formats. */
+#include <stdio.h>
+
 #include "fuzz/harness.h"
 
 static void read_in_any_order(fuzz_run *run, nock_input *input, const nock_options *options)
@@ -57,8 +59,33 @@ static void add_table(const nock_table *table, uint64_t *seed)
     add_written(table, random_below(seed, 3) ? "arrows" : "arrow", settings, 1, seed);
 }
 
+/* Rows that take no bytes. */
+static void add_vast(int64_t length, uint64_t *seed)
+{
+    nock_array *nulls;
+    nock_array *runs;
+    char end[32];
+
+    (void)snprintf(end, sizeof end, "%" PRId64, length);
+    nock_array *children[] = {ARRAY_OF(SIMPLE(INT64), "1", end),
+                              ARRAY_OF(SIMPLE(STRING), "a", "b")};
+    nock_type *type;
+    OK(nock_type_run_end_encoded(NULL, required_field("run_ends", SIMPLE(INT64)),
+                                 optional_field("values", SIMPLE(STRING)), &type, &test_error));
+    runs = make_nested(keep(type), length, children);
+    OK(nock_array_nulls(NULL, SIMPLE(NULL), length, &nulls, &test_error));
+
+    nock_array *arrays[] = {keep(nulls), runs, one_list(nulls), one_list(runs),
+                            make_nested(STRUCT_OF(optional_field("a", type)), length, &runs)};
+    for (int64_t i = 0; i < COUNT_OF(arrays); i++)
+        add_table(TABLE_OF(arrays[i], arrays[i]), seed);
+}
+
 static void write_seeds(void)
 {
+    uint64_t seed = 1;
+    add_vast(INT32_MAX, &seed);
+    add_vast(INT64_MAX / 2, &seed);
     for_seed_tables(4 * catalogue_count(), add_table);
 }
 

@@ -124,8 +124,41 @@ static void add_table(const nock_table *table, uint64_t *seed)
         add_seed(0, nock_buffer_data(keep(bytes)), nock_buffer_size(bytes));
 }
 
+/* Our writer lacks ALP, so a plain page gets that name and such bytes. */
+static void add_alp(nock_type *type)
+{
+    static const char *const settings[] = {"compression=none", "column_encoding=plain"};
+    static const uint8_t start[] = {0, 0, 3, 8, 0, 0, 0, 4, 0, 0, 0, 2, 1, 1, 0};
+    nock_options *options;
+    nock_buffer *file;
+    parquet_page_header header;
+    text bytes = text_growing(NULL);
+
+    OK(nock_options_create(NULL, &options, &test_error));
+    for (int64_t i = 0; i < COUNT_OF(settings); i++)
+        apply_setting(options, settings[i]);
+    nock_array *values = keep(generate_array((column_spec){type, 8, 1, NULLS_NONE}));
+    OK(write_table(NULL, TABLE_OF(values), "parquet", keep(options), &file, &test_error));
+    const uint8_t *old = nock_buffer_data(keep(file));
+    thrift_source source = {NULL, old + MAGIC_SIZE, nock_buffer_size(file) - MAGIC_SIZE};
+    OK(thrift_read(&source, &parquet_page_header_table, &header, &test_error));
+    header.data_page_header.encoding = PARQUET_ALP;
+
+    int64_t size = 8 * nock_type_width(type);
+    text_append(&bytes, old, MAGIC_SIZE);
+    thrift_write(&bytes, &parquet_page_header_table, &header);
+    text_append(&bytes, old + bytes.length, header.compressed_page_size - size);
+    text_append(&bytes, start, sizeof start);
+    text_repeat(&bytes, 0, size - (int64_t)sizeof start);
+    text_append(&bytes, old + bytes.length, nock_buffer_size(file) - bytes.length);
+    add_seed(0, bytes.data, bytes.length);
+    text_clear(&bytes);
+}
+
 static void write_seeds(void)
 {
+    add_alp(SIMPLE(FLOAT32));
+    add_alp(SIMPLE(FLOAT64));
     for_seed_tables(6 * catalogue_count(), add_table);
 }
 

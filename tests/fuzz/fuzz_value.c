@@ -101,7 +101,7 @@ static void run_value(fuzz_run *run)
     REQUIRE(nock_type_format(own(run, type), text, sizeof text) > 0);
 
     parse_value(run, type, value);
-    options = choose_options(run, units, 0);
+    options = choose_options(run, NULL, 0);
     OK(nock_options_set_type(options, "target_type", type, &test_error));
     call_on_text(run, "cast", value, options);
 }

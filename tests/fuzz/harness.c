@@ -142,6 +142,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     return 0;
 }
 
+/* A length is often stated in several places, which must agree. */
+static void change_everywhere(uint8_t *bytes, int64_t size, int64_t start, uint64_t *seed)
+{
+    static const int64_t extremes[] = {0, INT16_MAX, INT32_MAX, INT64_C(1) << 60, INT64_MAX - 1};
+    int64_t old;
+
+    if (!range_fits(start, sizeof old, size))
+        return;
+    memcpy(&old, bytes + start, sizeof old);
+    uint64_t changed =
+        random_below(seed, 2) ? old : extremes[random_below(seed, COUNT_OF(extremes))];
+    changed += random_below(seed, 3) - 1;
+    for (uint8_t *next = bytes; (next = memmem(next, bytes + size - next, &old, sizeof old));
+         next += sizeof old) {
+        if (random_below(seed, 8) > 0)
+            memcpy(next, &changed, sizeof old);
+    }
+}
+
 /* A byte put in or taken out spoils the choices and every offset after it. */
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed)
 {
@@ -161,7 +180,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
 
     int64_t start = random_below(&state, rest);
     int64_t count = min_int64(MUTATED_AT_ONCE, rest - start);
-    if (way <= 6)
+    if (way <= 4)
+        change_everywhere(bytes, rest, start - start % 8, &state);
+    else if (way <= 8)
         bytes[start] = (uint8_t)(bytes[start] + random_below(&state, 17) - 8);
     else
         LLVMFuzzerMutate(bytes + start, count, count);
