@@ -31,6 +31,12 @@ def floats():
     return pa.table({f"x{i}": random.normal(0, 10.0**i, 200_000) for i in range(6)})
 
 
+def small_floats():
+    random = np.random.default_rng(5)
+    narrow = random.normal(size=400_000).astype("float32").astype(str).astype("float64")
+    return pa.table({"tiny": random.random(400_000) * 1e-9, "short": narrow})
+
+
 def wide():
     random = np.random.default_rng(4)
     counts = {f"n{i}": random.integers(0, 10_000, 4000) for i in range(500)}
@@ -50,6 +56,7 @@ TABLES = {
     "flights": flights,
     "lineitem": lambda: without_views(lineitem(1_000_000)),
     "floats": floats,
+    "small floats": small_floats,
     "1,000 columns": wide,
     "quoted lines": quoted,
     "long text": long_text,

@@ -15,7 +15,7 @@
 
 #define END_MARK_BYTES 4
 
-/* As Arrow C++ writes them. Blocks that stand alone come out a few percent larger. */
+/* As Arrow C++ writes them. Blocks that stand alone come out up to 3% larger. */
 static LZ4F_preferences_t preferences_for(int level)
 {
     return (LZ4F_preferences_t){

@@ -26,7 +26,8 @@ def test_peers_read_a_buffer_of_several_parts(tmp_path, codec):
     assert pa.ipc.open_file(tmp_path / "a").read_all().equals(table)
     assert pl.read_ipc(tmp_path / "a").to_arrow().equals(table)
     assert pa.table(nock.ipc.open_file(str(tmp_path / "a")).read_all()).equals(table)
-    assert (tmp_path / "a").stat().st_size < 1.01 * (tmp_path / "b").stat().st_size
+    # Versions of liblz4 differ by about a hundredth.
+    assert (tmp_path / "a").stat().st_size < 1.02 * (tmp_path / "b").stat().st_size
 
 
 @CODECS
