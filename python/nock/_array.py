@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 import nock
 from nock import _core, _ids
 from nock._buffer import Buffer, py_buffer
@@ -129,6 +131,9 @@ class Array(Column, ArrayProducer, kind="A"):
         With `zero_copy_only=False` anything else is copied: a null becomes NaN, NaT or None, and
         integers with nulls become floats. `writable` always copies.
         """
+        dtype = self.type._numpy_dtype
+        if dtype is not None and not (writable or self.null_count):
+            return sys.modules["numpy"].frombuffer(_core.array_values(self), dtype)
         if zero_copy_only and writable:
             raise ValueError("a writable array is a copy: pass zero_copy_only=False")
         return load("_to_numpy").to_array(self, False if zero_copy_only else writable or None)

@@ -68,7 +68,7 @@ class Buffer(Wrapped, _core.BufferHandle, kind="U"):
 
 
 def py_buffer(obj: Any) -> Buffer:
-    """Shares the contiguous memory of `obj`, which must not change while it is in use."""
+    """Shares the memory of `obj`, in C or Fortran order. It must not change while it is in use."""
     return obj if isinstance(obj, Buffer) else _core.buffer_wrap(obj)
 
 

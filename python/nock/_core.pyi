@@ -1,6 +1,6 @@
 """The C module: functions on handles. Their arguments are all positional."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self, TypeAlias, TypeVar
 
 from nock._array import Array
@@ -38,6 +38,7 @@ class ColumnHandle(Handle):
     @property
     def null_count(self) -> int: ...
     def __getitem__(self, key: Any, /) -> Any: ...
+    def __iter__(self) -> Iterator[Scalar]: ...
 
 class TableHandle(Handle):
     @property

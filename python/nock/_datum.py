@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import repeat
-
 import nock
 from nock import _core
 from nock._handle import Wrapped, load
@@ -11,7 +9,6 @@ from nock._operators import Operators
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any, Self
 
     from nock._scalar import Scalar
@@ -190,9 +187,6 @@ class Column(Rows, _core.ColumnHandle, Operators):
 
     def _as_type(self, type: Any) -> Any:
         return self.cast(type)
-
-    def __iter__(self) -> Iterator[Scalar]:
-        return map(_core.scalar_at, repeat(self), range(len(self)))
 
     def __str__(self) -> str:
         return self.to_string()

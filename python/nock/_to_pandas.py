@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +31,7 @@ from nock._to_numpy import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable, Collection, Iterator
     from typing import Any
 
     from nock._types import DataType
@@ -255,44 +256,63 @@ def to_series(column: Any, keywords: dict[str, Any]) -> Any:
     return pd.Series(values, dtype=values.dtype, name=column._name, copy=False)
 
 
-def _fill_all(jobs: list[tuple[Any, Any]], options: Options) -> None:
-    threads = min(
-        nock.cpu_count(), len(jobs), sum(out.nbytes for _, out in jobs) // _BYTES_A_THREAD
-    )
-    if threads < 2 or not options.use_threads:
-        for job in jobs:
+@contextmanager
+def _filling(jobs: list[tuple[Any, Any]], options: Options) -> Iterator[None]:
+    """Other threads start on the jobs while the body runs, and then this one joins them."""
+    waiting = iter(jobs)
+
+    def work() -> None:
+        for job in waiting:
             fill(*job)
+
+    size = sum(out.nbytes for _, out in jobs)
+    helpers = min(nock.cpu_count() - 1, len(jobs), size // _BYTES_A_THREAD - 1)
+    if helpers < 1 or not options.use_threads:
+        yield
+        work()
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(fill, *zip(*jobs)))
+    with ThreadPoolExecutor(helpers) as pool:
+        started = [pool.submit(work) for _ in range(helpers)]
+        yield
+        work()
+    for each in started:
+        each.result()
+
+
+def _own_block(column: Any, dtype: Any, options: Options) -> Any:
+    values = _values(column, dtype, options)
+    if not isinstance(values, np.ndarray):
+        return values
+    may_share = values.flags.writeable or options.split_blocks or options.zero_copy_only
+    return (values if may_share else values.copy()).reshape(1, len(column))
 
 
 def _blocks(columns: list[tuple[Any, Any]], length: int, options: Options) -> list[tuple[Any, Any]]:
     """Numbers and times of one dtype are copied into one block, as pandas would keep them."""
-    blocks: list[tuple[Any, Any]] = []
-    jobs: list[tuple[Any, Any]] = []
     alike: dict[Any, dict[int, Any]] = {}
+    others = []
     for place, (column, dtype) in enumerate(columns):
         if dtype is None and not (options.split_blocks or options.zero_copy_only):
             column = _in_pandas_unit(column, options)
             if (shared := _block_dtype(column, options)) is not None:
                 alike.setdefault(shared, {})[place] = column
                 continue
-        values = _values(column, dtype, options)
-        is_numpy = isinstance(values, np.ndarray)
-        if is_numpy and not (
-            values.flags.writeable or options.split_blocks or options.zero_copy_only
-        ):
-            values = values.copy()
-        blocks.append((values.reshape(1, length) if is_numpy else values, np.array([place])))
+        others.append((place, column, dtype))
+
+    joint: list[tuple[Any, Any]] = []
+    jobs: list[tuple[Any, Any]] = []
     for dtype, members in alike.items():
         block = empty((len(members), length), dtype)
-        blocks.append((block, np.array(list(members))))
+        joint.append((block, np.array(list(members))))
         jobs += zip(members.values(), block)
-    _fill_all(jobs, options)
-    return blocks
+    with _filling(jobs, options):
+        own = [
+            (_own_block(column, dtype, options), np.array([place]))
+            for place, column, dtype in others
+        ]
+    return own + joint
 
 
 def _range_index(described: dict[str, Any], table: Any) -> Any:

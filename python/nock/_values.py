@@ -145,7 +145,7 @@ def simplify(value: Any, target: DataType, nan_is_null: bool, safe: bool) -> obj
 def describe(value: Any, nan_is_null: bool) -> tuple[object, object]:
     """A value's type, or a plainer value; and what settles the answer for others of its class.
 
-    That is True for the class alone, False for nothing, or a function whose result does.
+    That is True for the class alone, False for nothing, or the names of attributes that do.
     """
     if _is_missing(value, nan_is_null):
         return None, type(value).__name__ in _MISSING
@@ -156,10 +156,10 @@ def describe(value: Any, nan_is_null: bool) -> tuple[object, object]:
 
         # Once one of pandas' values has nanoseconds, those of the others change nothing.
         if _is_a(value, "pandas", "Timestamp"):
-            names = ["tzinfo"] if value.nanosecond else ["tzinfo", "nanosecond"]
-            return type_of(value), operator.attrgetter(*names)
+            names = ("tzinfo",) if value.nanosecond else ("tzinfo", "nanosecond")
+            return type_of(value), names
         if _is_a(value, "pandas", "Timedelta"):
-            return type_of(value), value.nanoseconds > 0 or operator.attrgetter("nanoseconds")
+            return type_of(value), value.nanoseconds > 0 or ("nanoseconds",)
         return type_of(value), value.__class__.__name__ in ("date", "time", "timedelta")
     if _is_a(value, "uuid", "UUID"):
         return nock.uuid(), True
@@ -171,7 +171,7 @@ def describe(value: Any, nan_is_null: bool) -> tuple[object, object]:
 
         found = type_of_dtype(value.dtype)
         if found is not None and value.ndim:
-            return nock.list_(found), operator.attrgetter("dtype", "ndim")
+            return nock.list_(found), ("dtype", "ndim")
         if found is not None:
             return found, value.dtype.kind in "biuf"
     if _capsules.offers_array(value) or _capsules.offers_stream(value):

@@ -7,6 +7,8 @@ static PyObject *get_type(PyObject *object, void *closure __attribute__((unused)
 {
     handle *self = (handle *)object;
     nock_datum *datum;
+    if (self->kept && (self->kind == KIND_ARRAY || self->kind == KIND_CHUNKED))
+        return Py_NewRef(self->kept);
     if (!unpack_handle(object, KIND_DATUM, &datum))
         return NULL;
     const nock_type *type = nock_datum_type(datum);
@@ -28,7 +30,10 @@ static PyObject *get_schema(PyObject *object, void *closure __attribute__((unuse
 
 static Py_ssize_t count_rows(PyObject *object)
 {
+    const handle *self = (handle *)object;
     nock_datum *datum;
+    if (self->kind == KIND_ARRAY || self->kind == KIND_CHUNKED)
+        return nock_datum_length(self->pointer);
     return unpack_handle(object, KIND_DATUM, &datum) ? nock_datum_length(datum) : -1;
 }
 
@@ -69,6 +74,40 @@ static PyObject *get_row(PyObject *object, Py_ssize_t row)
     return scalar_of_row(column, row < 0 ? row - nock_datum_length(column) : row);
 }
 
+typedef struct row_iterator {
+    PyObject head;
+    nock_datum *column;
+    int64_t row;
+} row_iterator;
+
+static PyObject *iterator_class;
+
+static PyObject *iterate_rows(PyObject *object)
+{
+    nock_datum *column;
+    if (!unpack_handle(object, KIND_COLUMN, &column))
+        return NULL;
+    row_iterator *self = (row_iterator *)PyType_GenericAlloc((PyTypeObject *)iterator_class, 0);
+    if (self)
+        self->column = nock_datum_retain(column);
+    return (PyObject *)self;
+}
+
+static PyObject *next_row(PyObject *object)
+{
+    row_iterator *self = (row_iterator *)object;
+    if (self->row == nock_datum_length(self->column))
+        return NULL;
+    return scalar_of_row(self->column, self->row++);
+}
+
+static void iterator_dealloc(PyObject *object)
+{
+    release_pointer(KIND_COLUMN, ((row_iterator *)object)->column);
+    PyObject_Free(object);
+    Py_DECREF(iterator_class);
+}
+
 static PyObject *get_is_valid(PyObject *object, void *closure __attribute__((unused)))
 {
     nock_scalar *scalar;
@@ -104,11 +143,21 @@ int add_base_classes(PyObject *module, PyObject *parent)
     PyType_Slot buffer[] = {{Py_bf_getbuffer, buffer_get}, {0}};
     PyType_Slot scalar[] = {{Py_tp_getset, of_scalar}, {0}};
     PyType_Slot rows[] = {{Py_sq_length, count_rows}, {0}};
-    PyType_Slot column[] = {
-        {Py_tp_getset, of_column}, {Py_mp_subscript, get_rows}, {Py_sq_item, get_row}, {0}};
+    PyType_Slot column[] = {{Py_tp_getset, of_column},
+                            {Py_mp_subscript, get_rows},
+                            {Py_sq_item, get_row},
+                            {Py_tp_iter, iterate_rows},
+                            {0}};
     PyType_Slot table[] = {{Py_tp_getset, of_table}, {0}};
+    PyType_Slot iterator[] = {{Py_tp_iter, PyObject_SelfIter},
+                              {Py_tp_iternext, next_row},
+                              {Py_tp_dealloc, iterator_dealloc},
+                              {0}};
+    PyType_Spec iterator_spec = {"nock._core.RowIterator", sizeof(row_iterator), 0,
+                                 Py_TPFLAGS_DISALLOW_INSTANTIATION, iterator};
 
-    if (add_base(module, parent, "nock._core.BufferHandle", buffer) < 0 ||
+    iterator_class = PyType_FromSpec(&iterator_spec);
+    if (!iterator_class || add_base(module, parent, "nock._core.BufferHandle", buffer) < 0 ||
         add_base(module, parent, "nock._core.ScalarHandle", scalar) < 0 ||
         add_base(module, parent, "nock._core.RowsHandle", rows) < 0 ||
         add_base(module, parent, "nock._core.ColumnHandle", column) < 0)

@@ -45,7 +45,7 @@ FUNCTION(buffer_wrap)
     if (!unpack(args, count, "o", &object))
         return NULL;
     SCOPED PyObject *owner = PyMemoryView_FromObject(object);
-    if (!owner || PyObject_GetBuffer(owner, &view, PyBUF_SIMPLE) < 0)
+    if (!owner || PyObject_GetBuffer(owner, &view, PyBUF_ANY_CONTIGUOUS) < 0)
         return NULL;
     nock_status status =
         nock_buffer_wrap(NULL, view.buf, view.len, release_object, Py_NewRef(owner), &out, &err);
@@ -79,6 +79,8 @@ FUNCTION(array_values)
         return PyBytes_FromStringAndSize(NULL, 0);
     if (nock_array_buffer(NULL, array, 1, &whole, &err) != NOCK_OK)
         return raise_error(&err);
+    if (span.offset == 0 && nock_buffer_size(whole) == span.length * span.width)
+        return give(KIND_BUFFER, NOCK_OK, whole, &err);
     nock_status status = nock_buffer_slice(NULL, whole, span.offset * span.width,
                                            span.length * span.width, &out, &err);
     nock_buffer_release(whole);

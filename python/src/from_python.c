@@ -122,15 +122,38 @@ static outcome append_list(sink *self, PyObject *value)
     return close_row(self, value, self->children->extend(self->children, value, &index));
 }
 
-/* Whether a buffer is one row of the very numbers that the items are, with no NaN to make null. */
-static bool holds_items(const sink *items, const Py_buffer *view)
+static bool has_format_of(const sink *items, const Py_buffer *view)
 {
     static const char *const formats[] = {[NOCK_FAMILY_SIGNED] = "bhilq",
                                           [NOCK_FAMILY_UNSIGNED] = "BHILQ",
                                           [NOCK_FAMILY_FLOAT] = "fd"};
-    if (view->ndim != 1 || view->itemsize != nock_type_width(items->type) ||
-        strlen(view->format) != 1 || (uintptr_t)view->buf % view->itemsize != 0 ||
-        !strchr(formats[nock_type_family(items->type)], view->format[0]))
+    return view->itemsize == nock_type_width(items->type) && strlen(view->format) == 1 &&
+           strchr(formats[nock_type_family(items->type)], view->format[0]);
+}
+
+/* Whether the array is contiguous and holds the very numbers that the items are. NumPy takes long
+ * to spell a format, so that is asked for once for each dtype. */
+static bool view_numbers(sink *self, PyObject *array, Py_buffer *view)
+{
+    static PyObject *name;
+    if (!name)
+        name = PyUnicode_InternFromString("dtype");
+    SCOPED PyObject *dtype = name ? PyObject_GetAttr(array, name) : NULL;
+    bool is_known = dtype == self->item_dtype;
+    if (!dtype ||
+        PyObject_GetBuffer(array, view, PyBUF_CONTIG_RO | (is_known ? 0 : PyBUF_FORMAT)) < 0) {
+        PyErr_Clear();
+        return false;
+    }
+    if (!is_known && has_format_of(self->children, view))
+        replace_object(&self->item_dtype, Py_NewRef(dtype));
+    return dtype == self->item_dtype;
+}
+
+/* Whether a buffer of the items' numbers is one row of them, with no NaN to make null. */
+static bool holds_items(const sink *items, const Py_buffer *view)
+{
+    if (view->ndim != 1 || ((uintptr_t)view->buf & (view->itemsize - 1)) != 0)
         return false;
     bool has_nan = false;
     if (items->shared->nan_is_null && items->id >= NOCK_TYPE_FLOAT32) {
@@ -149,11 +172,7 @@ static outcome append_ndarray(sink *self, PyObject *value)
     if (self->append != append_list || items->is_encoded || items->id < NOCK_TYPE_INT8 ||
         items->id > NOCK_TYPE_FLOAT64)
         return UNEXPECTED;
-    if (PyObject_GetBuffer(value, &view, PyBUF_CONTIG_RO | PyBUF_FORMAT) < 0) {
-        PyErr_Clear();
-        return UNEXPECTED;
-    }
-    if (!holds_items(items, &view) ||
+    if (!view_numbers(self, value, &view) || !holds_items(items, &view) ||
         (self->id == NOCK_TYPE_FIXED_SIZE_LIST && view.shape[0] != nock_type_list_size(self->type)))
         return UNEXPECTED;
     nock_status status =
@@ -223,6 +242,7 @@ static void sink_clear(sink *self)
     Py_XDECREF(self->zone_offset);
     Py_XDECREF(self->unusual_class);
     Py_XDECREF(self->shortcut);
+    Py_XDECREF(self->item_dtype);
     Py_XDECREF(self->null_class);
 }
 

@@ -99,7 +99,7 @@ static void release_by_kind(handle_kind kind, void *pointer)
 }
 
 /* A release can run Python code, which must not see an exception that is on its way up. */
-static void release_pointer(handle_kind kind, void *pointer)
+void release_pointer(handle_kind kind, void *pointer)
 {
     PyObject *type, *value, *traceback;
     if (!PyErr_Occurred()) {

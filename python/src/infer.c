@@ -26,11 +26,12 @@ typedef enum sort {
 typedef struct level level;
 
 struct level {
-    unsigned seen;                  /* a bit for each sort */
-    PyObject *candidates;           /* sorts as ints, and types, in the order of first sight */
-    PyTypeObject *known;            /* a class whose further values can tell nothing new */
-    PyObject *null_class;           /* one whose values are all missing */
-    PyObject *keyed, *key_of, *key; /* a class whose values with this key can tell nothing new */
+    unsigned seen;        /* a bit for each sort */
+    PyObject *candidates; /* sorts as ints, and types, in the order of first sight */
+    PyTypeObject *known;  /* a class whose further values can tell nothing new */
+    PyObject *null_class; /* one whose values are all missing */
+    PyObject *keyed; /* a class whose values can tell nothing new if their attributes are these: */
+    PyObject *key_names, *key;
     level *items;
     PyObject *names; /* each field's name, to its place in `fields` */
     level **fields;
@@ -57,7 +58,7 @@ static void level_free(level *self)
     Py_XDECREF(self->names);
     Py_XDECREF(self->null_class);
     Py_XDECREF(self->keyed);
-    Py_XDECREF(self->key_of);
+    Py_XDECREF(self->key_names);
     Py_XDECREF(self->key);
     Py_XDECREF((PyObject *)self->known);
     PyMem_Free(self->fields);
@@ -142,6 +143,7 @@ static bool measure(inference *walk, level *self, PyObject *value)
 }
 
 static bool visit(inference *walk, level *self, PyObject *value, int depth);
+static bool visit_unusual(inference *walk, level *self, PyObject *value, int depth);
 
 static bool visit_items(inference *walk, level *self, PyObject *sequence, int depth, int64_t *index)
 {
@@ -154,7 +156,8 @@ static bool visit_items(inference *walk, level *self, PyObject *sequence, int de
             continue;
         SCOPED PyObject *held = Py_NewRef(value);
         *index = i;
-        if (!visit(walk, self, held, depth))
+        bool is_keyed = Py_IS_TYPE(held, (PyTypeObject *)self->keyed);
+        if (!(is_keyed ? visit_unusual : visit)(walk, self, held, depth))
             return false;
     }
     return true;
@@ -218,17 +221,28 @@ static int has_known_key(const level *self, PyObject *value)
 {
     if (!Py_IS_TYPE(value, (PyTypeObject *)self->keyed))
         return Py_IS_TYPE(value, (PyTypeObject *)self->null_class);
-    SCOPED PyObject *key = PyObject_CallFunctionObjArgs(self->key_of, value, NULL);
-    return key ? PyObject_RichCompareBool(key, self->key, Py_EQ) : -1;
+    int same = 1;
+    for (Py_ssize_t i = 0; same > 0 && i < Py_SIZE(self->key); i++) {
+        PyObject *known = PyTuple_GetItem(self->key, i);
+        SCOPED PyObject *found = PyObject_GetAttr(value, PyTuple_GetItem(self->key_names, i));
+        same = found == known ? 1 : found ? PyObject_RichCompareBool(found, known, Py_EQ) : -1;
+    }
+    return same;
 }
 
-static bool know_key(level *self, PyObject *value, PyObject *key_of)
+static bool know_key(level *self, PyObject *value, PyObject *names)
 {
-    PyObject *key = PyObject_CallFunctionObjArgs(key_of, value, NULL);
+    Py_ssize_t count = PyTuple_Size(names);
+    SCOPED PyObject *key = count < 0 ? NULL : PyTuple_New(count);
     if (!key)
         return false;
-    replace_object(&self->key, key);
-    replace_object(&self->key_of, Py_NewRef(key_of));
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *found = PyObject_GetAttr(value, PyTuple_GetItem(names, i));
+        if (!found || PyTuple_SetItem(key, i, found) < 0)
+            return false;
+    }
+    replace_object(&self->key, Py_NewRef(key));
+    replace_object(&self->key_names, Py_NewRef(names));
     replace_object(&self->keyed, Py_NewRef((PyObject *)Py_TYPE(value)));
     return true;
 }

@@ -104,6 +104,9 @@ int add_base_classes(PyObject *module, PyObject *parent);
 /* What `object` holds if it is a handle of this kind, otherwise NULL. Raises nothing. */
 void *pointer_of(PyObject *object, handle_kind kind);
 
+/* Releases it without the GIL if need be, and keeps any exception that is set. */
+void release_pointer(handle_kind kind, void *pointer);
+
 /* Wraps the owned result of a call, or raises its error. A NULL pointer becomes None. */
 PyObject *give(handle_kind kind, nock_status status, void *pointer, const nock_error *err);
 

@@ -205,6 +205,7 @@ struct sink {
     PyObject *unusual_class;      /* that of the last unusual value */
     PyObject *shortcut;           /* what simplifies any value of that class, or False */
     PyObject *null_class;         /* one whose values are all missing */
+    PyObject *item_dtype;         /* the last dtype that held the items as they are stored */
     bool is_encoded;
     bool stores_int32;
     bool refuses_null;

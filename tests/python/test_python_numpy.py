@@ -206,3 +206,29 @@ def test_an_allocated_buffer_is_writable_until_an_array_has_it():
     assert (buffer[8:].is_mutable, array.buffers()[1].is_mutable) == (True, False)
     with pytest.raises(ValueError, match="negative"):
         nock.allocate_buffer(-1)
+
+
+def test_a_buffer_shares_memory_in_fortran_order_and_refuses_gaps():
+    matrix = np.asfortranarray(np.arange(6, dtype="u1").reshape(2, 3))
+    buffer = nock.py_buffer(matrix)
+    assert buffer.address == matrix.ctypes.data
+    assert buffer.to_pybytes() == pa.py_buffer(matrix).to_pybytes() == bytes([0, 3, 1, 4, 2, 5])
+    with pytest.raises(BufferError, match="contiguous"):
+        nock.py_buffer(matrix[:, ::2])
+
+
+@pytest.mark.parametrize("type", [None, nock.list_(nock.int64())])
+def test_each_array_of_a_list_is_read_by_its_own_dtype(type):
+    row = np.arange(1, 5)
+    others = [row.astype(">i8"), row.astype("i4"), row[::2], row[::-1], row.astype("q"), row[:0]]
+    rows = [row, row, *(each for other in others for each in (other, row))]
+    assert nock.array(rows, type).to_pylist() == [each.tolist() for each in rows]
+    with pytest.raises(nock.ArrowInvalid):
+        nock.array([row, row, row + 0.5], nock.list_(nock.int64()))
+
+
+def test_an_iterator_keeps_its_column_and_stays_at_its_end():
+    rows = iter(nock.chunked_array([np.arange(2), np.arange(0), np.arange(1)]))
+    gc.collect()
+    assert [each.as_py() for each in rows] == [0, 1, 0]
+    assert list(rows) == []

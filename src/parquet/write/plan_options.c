@@ -40,12 +40,19 @@ static const int encodings[] = {PARQUET_AUTO_ENCODING,
 static const char *const page_versions[] = {"1.0", "2.0", NULL};
 static const char *const timestamp_units[] = {"none", "ms", "us", NULL};
 
+#ifdef NOCK_WITH_ZSTD
+#define USUAL_COMPRESSION "zstd"
+#else
+#define USUAL_COMPRESSION "none"
+#endif
+
 #define FOR_COLUMN(member, type)                                                                   \
 #member, NOCK_OPTION_##type, offsetof(parquet_column_options, member)
 #define FOR_FILE(member, type) #member, NOCK_OPTION_##type, offsetof(parquet_write_options, member)
 
 const nock_option parquet_write_option_list[] = {
-    {FOR_COLUMN(compression, CHOICE), "zstd", "How to compress pages", compression_names},
+    {FOR_COLUMN(compression, CHOICE), USUAL_COMPRESSION, "How to compress pages",
+     compression_names},
     {FOR_COLUMN(compression_level, INT64), "0", "The codec's level; 0 is its default"},
     {FOR_COLUMN(use_dictionary, BOOL), NULL,
      "Store each distinct value once where that pays; true unless column_encoding is set"},
