@@ -11,6 +11,7 @@ from results import Result
 ROUNDS = 15
 SCRIPTS = {
     "import compute": "import {0}.compute",
+    # pyarrow's first array also imports pandas, where that is installed.
     "import compute, and sum an array": (
         "import {0}.compute; assert {0}.compute.sum({0}.array([1, 2])).as_py() == 3"
     ),

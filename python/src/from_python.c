@@ -57,6 +57,7 @@ static PyObject *simplify(sink *self, PyObject *value)
             replace_object(&self->null_class, Py_NewRef(class));
             return found;
         }
+        find_attribute(class, "dtype", &self->dtype);
         replace_object(&self->shortcut, found);
         replace_object(&self->unusual_class, Py_NewRef(class));
     }
@@ -135,10 +136,7 @@ static bool has_format_of(const sink *items, const Py_buffer *view)
  * to spell a format, so that is asked for once for each dtype. */
 static bool view_numbers(sink *self, PyObject *array, Py_buffer *view)
 {
-    static PyObject *name;
-    if (!name)
-        name = PyUnicode_InternFromString("dtype");
-    SCOPED PyObject *dtype = name ? PyObject_GetAttr(array, name) : NULL;
+    SCOPED PyObject *dtype = self->dtype.get ? read_attribute(array, &self->dtype) : NULL;
     bool is_known = dtype == self->item_dtype;
     if (!dtype ||
         PyObject_GetBuffer(array, view, PyBUF_CONTIG_RO | (is_known ? 0 : PyBUF_FORMAT)) < 0) {
@@ -242,6 +240,7 @@ static void sink_clear(sink *self)
     Py_XDECREF(self->zone_offset);
     Py_XDECREF(self->unusual_class);
     Py_XDECREF(self->shortcut);
+    Py_XDECREF(self->dtype.descriptor);
     Py_XDECREF(self->item_dtype);
     Py_XDECREF(self->null_class);
 }

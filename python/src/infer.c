@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define MAX_NESTING 64
+#define MAX_KEY_PARTS 2
 
 /* The first three stand for types that depend on all their values. */
 typedef enum sort {
@@ -31,7 +32,11 @@ struct level {
     PyTypeObject *known;  /* a class whose further values can tell nothing new */
     PyObject *null_class; /* one whose values are all missing */
     PyObject *keyed; /* a class whose values can tell nothing new if their attributes are these: */
-    PyObject *key_names, *key;
+    struct {
+        attribute which;
+        PyObject *value;
+    } key[MAX_KEY_PARTS];
+    int key_size;
     level *items;
     PyObject *names; /* each field's name, to its place in `fields` */
     level **fields;
@@ -58,8 +63,10 @@ static void level_free(level *self)
     Py_XDECREF(self->names);
     Py_XDECREF(self->null_class);
     Py_XDECREF(self->keyed);
-    Py_XDECREF(self->key_names);
-    Py_XDECREF(self->key);
+    for (int i = 0; i < MAX_KEY_PARTS; i++) {
+        Py_XDECREF(self->key[i].which.descriptor);
+        Py_XDECREF(self->key[i].value);
+    }
     Py_XDECREF((PyObject *)self->known);
     PyMem_Free(self->fields);
     PyMem_Free(self);
@@ -222,9 +229,9 @@ static int has_known_key(const level *self, PyObject *value)
     if (!Py_IS_TYPE(value, (PyTypeObject *)self->keyed))
         return Py_IS_TYPE(value, (PyTypeObject *)self->null_class);
     int same = 1;
-    for (Py_ssize_t i = 0; same > 0 && i < Py_SIZE(self->key); i++) {
-        PyObject *known = PyTuple_GetItem(self->key, i);
-        SCOPED PyObject *found = PyObject_GetAttr(value, PyTuple_GetItem(self->key_names, i));
+    for (int i = 0; same > 0 && i < self->key_size; i++) {
+        PyObject *known = self->key[i].value;
+        SCOPED PyObject *found = read_attribute(value, &self->key[i].which);
         same = found == known ? 1 : found ? PyObject_RichCompareBool(found, known, Py_EQ) : -1;
     }
     return same;
@@ -232,17 +239,18 @@ static int has_known_key(const level *self, PyObject *value)
 
 static bool know_key(level *self, PyObject *value, PyObject *names)
 {
-    Py_ssize_t count = PyTuple_Size(names);
-    SCOPED PyObject *key = count < 0 ? NULL : PyTuple_New(count);
-    if (!key)
+    const char *texts[MAX_KEY_PARTS] = {0};
+    Py_CLEAR(self->keyed);
+    if (!PyArg_ParseTuple(names, "s|s", &texts[0], &texts[1]))
         return false;
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *found = PyObject_GetAttr(value, PyTuple_GetItem(names, i));
-        if (!found || PyTuple_SetItem(key, i, found) < 0)
+    self->key_size = texts[1] ? 2 : 1;
+    for (int i = 0; i < self->key_size; i++) {
+        if (!find_attribute((PyObject *)Py_TYPE(value), texts[i], &self->key[i].which))
+            return true; /* so each value is asked about */
+        replace_object(&self->key[i].value, read_attribute(value, &self->key[i].which));
+        if (!self->key[i].value)
             return false;
     }
-    replace_object(&self->key, Py_NewRef(key));
-    replace_object(&self->key_names, Py_NewRef(names));
     replace_object(&self->keyed, Py_NewRef((PyObject *)Py_TYPE(value)));
     return true;
 }

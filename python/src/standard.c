@@ -22,6 +22,17 @@ PyObject *import_uuid(void)
     return import_class(&class, "uuid", "UUID");
 }
 
+bool find_attribute(PyObject *class, const char *name, attribute *out)
+{
+    PyObject *found = PyObject_GetAttrString(class, name);
+    if (!found)
+        PyErr_Clear();
+    bool sets = found && PyType_GetSlot(Py_TYPE(found), Py_tp_descr_set);
+    out->get = sets ? (descrgetfunc)PyType_GetSlot(Py_TYPE(found), Py_tp_descr_get) : NULL;
+    replace_object(&out->descriptor, found);
+    return out->get != NULL;
+}
+
 bool read_pickled(PyObject *value, size_t size, uint8_t *out)
 {
     SCOPED PyObject *state = call_helper(HELPERS_TIMES, "packed_fields", "(O)", value);

@@ -85,6 +85,10 @@ static ALWAYS_INLINE bool read_timedelta(const datetime_objects *python, PyObjec
     return true;
 }
 
+/* Replaces what `out` holds, which its owner must release. False, with no error, unless the class
+ * has a descriptor of that name which its instances cannot hide. */
+bool find_attribute(PyObject *class, const char *name, attribute *out);
+
 static inline PyObject *read_attribute(PyObject *object, const attribute *which)
 {
     return which->get(which->descriptor, object, NULL);
@@ -205,6 +209,7 @@ struct sink {
     PyObject *unusual_class;      /* that of the last unusual value */
     PyObject *shortcut;           /* what simplifies any value of that class, or False */
     PyObject *null_class;         /* one whose values are all missing */
+    attribute dtype;              /* of the unusual class, if it has one */
     PyObject *item_dtype;         /* the last dtype that held the items as they are stored */
     bool is_encoded;
     bool stores_int32;
