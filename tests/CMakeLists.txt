@@ -38,7 +38,12 @@ endif()
 # The tests that use threads, which `make test-threads` builds and runs under TSan.
 set(threaded_tests
   test_base_pool test_base_zone test_core_extension_registry test_compute_executor
-  test_compute_grouping test_query_query test_flow_channel test_flow_shuffle test_flow_state)
+  test_compute_grouping test_query_query test_flow_channel test_flow_shuffle test_flow_state
+  test_core_threads test_compute_threads test_io_threads)
+if(NOCK_BUILD_NET)
+  list(APPEND threaded_tests test_net_live_threads)
+  add_dependencies(test_net_live_threads nock_net)
+endif()
 add_custom_target(threaded_tests DEPENDS ${threaded_tests})
 set_tests_properties(${threaded_tests} PROPERTIES LABELS threads)
 

@@ -24,7 +24,7 @@ typedef struct nock_allocator {
  *   threads             most threads in one call, the caller's included; by default NOCK_THREADS,
  *                       or what the affinity mask and the cgroup quota allow
  *   memory_limit        most bytes in use at once; no limit by default
- *   max_nesting         most levels of nested types or expressions; 64
+ *   max_nesting         most levels of nested types or expressions; 64, and at most 1,024
  *   max_metadata_bytes  largest schema, message header or footer; 64 MiB
  *   max_frame_bytes     largest decompressed buffer; 2 GiB
  *   max_record_bytes    longest record of a text format; 256 MiB, and at most 1,920 MiB */
@@ -38,6 +38,10 @@ NOCK_API int64_t nock_context_threads(const nock_context *ctx);
 
 /* Applies to calls that start later. A count under 1 restores the default. */
 NOCK_API void nock_context_set_threads(nock_context *ctx, int64_t threads);
+
+/* Changes one of the limits above, of the default context too. No other thread may be using it. */
+NOCK_FALLIBLE nock_status nock_context_set_limit(nock_context *ctx, const char *name, int64_t value,
+                                                 nock_error *err);
 
 /* Bytes now allocated through this context, and the most there have ever been. */
 NOCK_API int64_t nock_context_bytes_in_use(const nock_context *ctx);

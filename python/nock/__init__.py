@@ -112,6 +112,15 @@ def set_cpu_count(count: int) -> None:
     _core.set_threads(count)
 
 
+def set_limit(name: str, value: int) -> None:
+    """Sets `memory_limit`, `max_nesting`, `max_metadata_bytes`, `max_frame_bytes` or
+    `max_record_bytes`. Call it while no other thread is working in nock.
+
+    The main thread has one `memory_limit`, and all the others share a second.
+    """
+    _core.set_limit(name, value)
+
+
 def total_allocated_bytes() -> int:
     """The bytes that nock has allocated and not yet freed."""
     return _core.bytes_in_use()

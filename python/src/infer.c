@@ -7,8 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MAX_NESTING 64
 #define MAX_KEY_PARTS 2
+
+/* The most that max_nesting can be. The type's constructor holds it to the present value. */
+#define MAX_NESTING 1024
 
 /* The first three stand for types that depend on all their values. */
 typedef enum sort {
@@ -325,7 +327,7 @@ static bool visit(inference *walk, level *self, PyObject *value, int depth)
     if (flags & (Py_TPFLAGS_LIST_SUBCLASS | Py_TPFLAGS_DICT_SUBCLASS) ||
         PyTuple_CheckExact(value)) {
         if (depth >= MAX_NESTING)
-            return fail(walk, value, "it contains itself, or is nested more than 64 deep");
+            return fail(walk, value, "it contains itself, or is nested deeper than max_nesting");
         return flags & Py_TPFLAGS_DICT_SUBCLASS ? visit_dict(walk, self, value, depth)
                                                 : visit_list(walk, self, value, depth);
     }

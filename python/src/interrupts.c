@@ -113,6 +113,19 @@ FUNCTION(set_threads)
     Py_RETURN_NONE;
 }
 
+FUNCTION(set_limit)
+{
+    const char *name;
+    int64_t value;
+    nock_error err;
+    if (!unpack(args, count, "si", &name, &value))
+        return NULL;
+    if (nock_context_set_limit(NULL, name, value, &err) != NOCK_OK ||
+        nock_context_set_limit(background, name, value, &err) != NOCK_OK)
+        return raise_error(&err);
+    Py_RETURN_NONE;
+}
+
 FUNCTION(bytes_in_use)
 {
     int64_t bytes = nock_context_bytes_in_use(NULL) + nock_context_bytes_in_use(background);
@@ -122,7 +135,7 @@ FUNCTION(bytes_in_use)
 int add_interrupt_functions(PyObject *module)
 {
     static PyMethodDef functions[] = {
-        ENTRY(set_up_interrupts), ENTRY(set_threads), ENTRY(bytes_in_use), {0}};
+        ENTRY(set_up_interrupts), ENTRY(set_threads), ENTRY(set_limit), ENTRY(bytes_in_use), {0}};
     nock_error err;
     if (!background && nock_context_create(NULL, NULL, NULL, &background, &err) != NOCK_OK) {
         PyErr_SetString(PyExc_ImportError, err.message);

@@ -1,6 +1,8 @@
 /* Making contexts, and their counters and switches. */
 #include "base/context.h"
 
+#include <string.h>
+
 #include "base/heap.h"
 #include "base/object.h"
 #include "base/options.h"
@@ -17,13 +19,15 @@
 /* With the rest of its block, a record must fit 32-bit offsets. */
 #define MOST_RECORD_BYTES (INT64_C(15) << 27)
 
+#define DEFAULT_LIMITS                                                                             \
+    {                                                                                              \
+        .memory_limit = INT64_MAX, .max_nesting = 64, .max_metadata_bytes = INT64_C(64) << 20,     \
+        .max_frame_bytes = INT64_C(2) << 30, .max_record_bytes = INT64_C(256) << 20                \
+    }
+
 nock_context default_context = {
     .allocator = BUILT_IN_ALLOCATOR,
-    .limits = {.memory_limit = INT64_MAX,
-               .max_nesting = 64,
-               .max_metadata_bytes = INT64_C(64) << 20,
-               .max_frame_bytes = INT64_C(2) << 30,
-               .max_record_bytes = INT64_C(256) << 20},
+    .limits = DEFAULT_LIMITS,
     .handles = 1,
     .balance = 1,
 };
@@ -39,6 +43,7 @@ typedef struct context_options {
         .min = 1, .max = most                                                                      \
     }
 
+/* All but the first are limits. */
 static const nock_option declared_options[] = {
     COUNT_OPTION("threads", threads, INT64_MAX),
     COUNT_OPTION("memory_limit", limits.memory_limit, INT64_MAX),
@@ -53,7 +58,7 @@ nock_status nock_context_create(const nock_allocator *allocator, void *state,
                                 const nock_options *options, nock_context **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
-    context_options chosen = {.limits = default_context.limits};
+    context_options chosen = {.limits = DEFAULT_LIMITS};
     nock_allocator source = BUILT_IN_ALLOCATOR;
     *out = NULL;
 
@@ -78,6 +83,27 @@ done:
     if (source.release)
         source.release(state);
     return status;
+}
+
+/* It takes no memory, so that a memory_limit can always be raised again. */
+nock_status nock_context_set_limit(nock_context *ctx, const char *name, int64_t value,
+                                   nock_error *err)
+{
+    const nock_option *option = declared_options + 1;
+    while (option->name && strcmp(option->name, name) != 0)
+        option++;
+    if (!option->name)
+        return ERROR(NOCK_ERROR_ARGUMENT,
+                     "there is no limit \"%s\"; they are memory_limit, max_nesting, "
+                     "max_metadata_bytes, max_frame_bytes and max_record_bytes",
+                     name);
+    if (value < option->min || value > option->max)
+        return ERROR(NOCK_ERROR_ARGUMENT, "%s is from %" PRId64 " to %" PRId64 ", not %" PRId64,
+                     name, option->min, option->max, value);
+
+    char *limits = (char *)&context_or_default(ctx)->limits;
+    memcpy(limits + option->offset - offsetof(context_options, limits), &value, sizeof value);
+    return NOCK_OK;
 }
 
 void context_settle(nock_context *ctx, int64_t amount)

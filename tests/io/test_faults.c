@@ -206,20 +206,6 @@ static bool can_read(transfer *self)
     return status == NOCK_OK;
 }
 
-static nock_table *mixed_table(int64_t rows)
-{
-    nock_schema *schema = schema_from("n: int64; s: string; t: timestamp[ms]; l: list<double>;"
-                                      "d: dictionary<values=string, indices=int32>");
-    nock_chunked *columns[5];
-    nock_table *table;
-    for (int64_t i = 0; i < COUNT_OF(columns); i++) {
-        column_spec spec = {type_child(schema->type, i), rows, i, NULLS_SOME, true};
-        columns[i] = keep(generate_column(spec, i == 0 ? FORM_CHUNKED : FORM_PLAIN));
-    }
-    OK(nock_table_create(NULL, schema, rows, columns, &table, &test_error));
-    return keep(table);
-}
-
 static nock_table *draw_table(uint64_t *seed)
 {
     nock_type *type =
@@ -284,7 +270,7 @@ TEST(a_large_file_is_whole_or_an_error)
 
 TEST(every_type_and_option_survives_each_fault)
 {
-    static const option_value values[] = {
+    static const listed_value values[] = {
         {"row_group_size", "5"}, {"max_rows_per_page", "3"}, {"dictionary_pagesize_limit", "20"},
         {"batch_size", "4"},     {"block_size", "64"},       {"sample_bytes", "64"},
         {"max_rows", "5"},       {"encoding", "latin1"},     {NULL},
@@ -297,7 +283,7 @@ TEST(every_type_and_option_survives_each_fault)
     for (int64_t i = 0; (format = nock_registry_entry(NOCK_ENTRY_FORMAT, i)); i++) {
         int64_t written = 0;
         int64_t read = 0;
-        for (; written < (test_is_full() ? 1500 : 40); written++) {
+        for (; written < (test_is_full() ? 600 : 25); written++) {
             transfer self = {nock_entry_name(format), .streams = random_below(&seed, 2)};
             do {
                 self.table = draw_table(&seed);

@@ -1,5 +1,6 @@
 #include "support/check.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,36 @@ uint64_t random_next(uint64_t *seed)
 int64_t random_below(uint64_t *seed, int64_t limit)
 {
     return (int64_t)(((unsigned __int128)random_next(seed) * (uint64_t)limit) >> 64);
+}
+
+typedef struct team {
+    void (*work)(void *state, int thread);
+    void *state;
+    _Atomic int joined;
+    pthread_barrier_t start;
+} team;
+
+static void *join_team(void *state)
+{
+    team *self = state;
+    int thread = self->joined++;
+    pthread_barrier_wait(&self->start);
+    self->work(self->state, thread);
+    return NULL;
+}
+
+void run_on_threads(void (*work)(void *state, int thread), void *state)
+{
+    team self = {work, state};
+    pthread_t others[TEST_THREADS - 1];
+
+    assert_int_equal(pthread_barrier_init(&self.start, NULL, TEST_THREADS), 0);
+    for (int i = 0; i < TEST_THREADS - 1; i++)
+        assert_int_equal(pthread_create(&others[i], NULL, join_team, &self), 0);
+    join_team(&self);
+    for (int i = 0; i < TEST_THREADS - 1; i++)
+        pthread_join(others[i], NULL);
+    pthread_barrier_destroy(&self.start);
 }
 
 typedef struct faulty_heap {

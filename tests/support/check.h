@@ -41,6 +41,11 @@ uint64_t random_next(uint64_t *seed);
 /* From 0 up to, and not including, `limit`. */
 int64_t random_below(uint64_t *seed, int64_t limit);
 
+#define TEST_THREADS 3
+
+/* Runs `work` on that many threads, numbered from 0, which start together. */
+void run_on_threads(void (*work)(void *state, int thread), void *state);
+
 /* Runs `job` with its first allocation failing, then its second, until a run meets no fault. Each
  * faulted run must end in NOCK_ERROR_MEMORY (or succeed without the block) and free everything.
  * Returns how many allocations were failed. */

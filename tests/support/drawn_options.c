@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-static const char *draw_value(uint64_t *seed, const nock_option *option, const option_value *values)
+static const char *draw_value(uint64_t *seed, const nock_option *option, const listed_value *values)
 {
     const char *drawn = NULL;
     int64_t count = 0;
@@ -24,7 +24,7 @@ static const char *draw_value(uint64_t *seed, const nock_option *option, const o
 }
 
 nock_options *draw_options(uint64_t *seed, const nock_entry *entry, option_list list,
-                           const option_value *values, char shown[256])
+                           const listed_value *values, char shown[256])
 {
     text out = text_fixed(shown, 256);
     const nock_option *option;

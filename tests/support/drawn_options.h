@@ -9,10 +9,10 @@
 
 /* A name may come several times, for one of its values to be drawn. A list ends with a NULL name.
  */
-typedef struct option_value {
+typedef struct listed_value {
     const char *name;
     const char *value;
-} option_value;
+} listed_value;
 
 typedef const nock_option *(*option_list)(const nock_entry *entry, int64_t index);
 
@@ -20,6 +20,6 @@ typedef const nock_option *(*option_list)(const nock_entry *entry, int64_t index
  * `values`; any other option without one is left unset. The result is owned. `shown` gets the
  * settings as text. */
 nock_options *draw_options(uint64_t *seed, const nock_entry *entry, option_list list,
-                           const option_value *values, char shown[256]);
+                           const listed_value *values, char shown[256]);
 
 #endif

@@ -9,6 +9,9 @@
 #include <nock/options.h>
 
 #include "base/object.h"
+#include "core/datum.h"
+#include "support/events.h"
+#include "support/generator.h"
 
 nock_table *table_of_column(const nock_chunked *column)
 {
@@ -29,6 +32,20 @@ nock_table *table_of_chunks(nock_array *const *chunks)
         count++;
     OK(nock_chunked_create(NULL, nock_array_type(chunks[0]), chunks, count, &column, &test_error));
     return table_of_column(keep(column));
+}
+
+nock_table *mixed_table(int64_t rows)
+{
+    nock_schema *schema = schema_from("n: int64; s: string; t: timestamp[ms]; l: list<double>;"
+                                      "d: dictionary<values=string, indices=int32>");
+    nock_chunked *columns[5];
+    nock_table *table;
+    for (int64_t i = 0; i < COUNT_OF(columns); i++) {
+        column_spec spec = {type_child(schema->type, i), rows, i, NULLS_SOME, true};
+        columns[i] = keep(generate_column(spec, i == 0 ? FORM_CHUNKED : FORM_PLAIN));
+    }
+    OK(nock_table_create(NULL, schema, rows, columns, &table, &test_error));
+    return keep(table);
 }
 
 nock_array *part_of(const nock_array *array, int64_t offset, int64_t length)

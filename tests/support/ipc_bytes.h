@@ -21,6 +21,10 @@ typedef struct ipc_form {
 nock_table *table_of_chunks(nock_array *const *chunks);
 #define TABLE_OF(...) table_of_chunks((nock_array *[]){__VA_ARGS__, NULL})
 nock_table *table_of_column(const nock_chunked *column);
+
+/* Columns that every format takes: n of integers, s, t of times, l of lists and d of dictionaries.
+ */
+nock_table *mixed_table(int64_t rows);
 nock_array *part_of(const nock_array *array, int64_t offset, int64_t length);
 
 nock_status ipc_write_to(nock_context *ctx, const nock_table *table, ipc_form form,
