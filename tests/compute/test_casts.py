@@ -346,3 +346,11 @@ def test_encoding_keeps_the_sign_of_a_nested_zero():
     encoded = points.cast(nock.dictionary(nock.int8(), points.type))
     assert encoded.indices.to_pylist() == [0, None, 1, 0]
     assert repr(encoded.to_pylist()) == repr(points.to_pylist())
+
+
+@pytest.mark.parametrize("type", [pa.decimal128(5, 2), pa.float16()])
+def test_booleans_go_to_any_number_and_back(type):
+    flags = pa.array([True, False, None])
+    numbers = nc.cast(flags, type)
+    assert numbers.to_pylist() == [1, 0, None]
+    assert pa.array(nc.cast(numbers, pa.bool_())).equals(flags)

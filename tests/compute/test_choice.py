@@ -163,3 +163,18 @@ def test_narrow_decimals_widen_only_when_mixed(other):
     assert pa.array(nc.coalesce(narrow, others)) == pc.coalesce(narrow, others)
     assert pa.array(nc.if_else(MASK, others, narrow)) == pc.if_else(MASK, others, narrow)
     assert pa.array(nc.coalesce(narrow, narrow)) == narrow
+
+
+@pytest.mark.parametrize(
+    ("coarse", "fine"),
+    [
+        (pa.date32(), pa.date64()),
+        (pa.time32("s"), pa.time64("us")),
+        (pa.duration("s"), pa.duration("ms")),
+    ],
+)
+def test_times_of_one_kind_meet_in_the_finer_unit(coarse, fine):
+    first, second = pa.array([7, None], coarse), pa.array([None, 86_400_000], fine)
+    expected = pc.coalesce(first.cast(fine), second)
+    assert pa.array(nc.coalesce(first, second)).equals(expected)
+    assert pa.array(nc.coalesce(second, first)).equals(expected)

@@ -319,6 +319,25 @@ def test_compressed_text_that_is_cut_short(name):
         read(VARIATIONS[name][:-3])
 
 
+@pytest.mark.parametrize(("name", "at"), [("gzip", 10), ("zstd", 4)])
+def test_compressed_text_that_is_damaged(name, at):
+    content = VARIATIONS[name]
+    with pytest.raises(ValueError, match=f"damaged {name} data"):
+        read(content[:at] + b"\xff" + content[at + 1 :])
+
+
+def test_zeros_may_follow_gzip():
+    assert read(VARIATIONS["gzip"] + bytes(512)).to_pydict() == TABLE
+
+
+@pytest.mark.parametrize("skipped", [3, 149_999, 150_000, 200_000])
+def test_any_number_of_rows_after_the_names_can_be_skipped(skipped):
+    content = "a,b\n" + "".join(f"{row},x\n" for row in range(150_000))
+    table = read(content, ReadOptions(skip_rows_after_names=skipped))
+    assert table["a"].slice(0, 1).to_pylist() == [skipped] * (skipped < 150_000)
+    assert table.num_rows == max(0, 150_000 - skipped)
+
+
 def declared(kind, **options):
     return ConvertOptions(column_types={"x": kind}, **options)
 

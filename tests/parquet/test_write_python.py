@@ -205,3 +205,11 @@ def test_the_command_line_writes_parquet(run, tmp_path, path):
     assert pq.read_table(io.BytesIO(piped)).equals(TABLE)
     refused = run("nock", "convert", source, "-o", path, "--option", "row_group_size.n=6", code=2)
     assert b'"row_group_size" of parquet is for the whole file' in refused.stderr
+
+
+@pytest.mark.parametrize("digits", [5, 15])
+def test_wide_decimals_come_back_from_integers(digits, tmp_path):
+    largest = Decimal(10**digits - 1).scaleb(-2)
+    table = pa.table({"d": pa.array([largest, None, -largest], pa.decimal256(digits, 2))})
+    nock.parquet.write_table(table, tmp_path / "d.parquet", store_decimal_as_integer=True)
+    assert pa.table(nock.parquet.read_table(tmp_path / "d.parquet")).equals(table)

@@ -157,6 +157,46 @@ TEST(options_are_read_back_if_there_is_room)
     release_all(&all);
 }
 
+TEST(options_have_a_kind_and_the_rest_of_adbc_is_refused)
+{
+    static const char timeout[] = "nock.sqlite.busy_timeout_ms";
+    handles all;
+    char value[32];
+    size_t length = sizeof value;
+    int64_t number;
+    double real;
+    SUCCEEDS(open_all(NULL, &all));
+
+    SUCCEEDS(AdbcConnectionSetOptionInt(&all.connection, timeout, 7, NULL));
+    SUCCEEDS(AdbcConnectionGetOptionInt(&all.connection, timeout, &number, NULL));
+    assert_int_equal(number, 7);
+    SUCCEEDS(AdbcDatabaseGetOptionInt(&all.database, timeout, &number, NULL));
+    assert_int_equal(number, 5000);
+    SUCCEEDS(AdbcConnectionGetOption(&all.connection, ADBC_CONNECTION_OPTION_AUTOCOMMIT, value,
+                                     &length, NULL));
+    assert_string_equal(value, ADBC_OPTION_VALUE_ENABLED);
+
+    const AdbcStatusCode missing[] = {
+        AdbcConnectionGetOptionInt(&all.connection, ADBC_CONNECTION_OPTION_AUTOCOMMIT, &number,
+                                   NULL),
+        AdbcConnectionGetOptionDouble(&all.connection, timeout, &real, NULL),
+        AdbcStatementGetOption(&all.statement, ADBC_INGEST_OPTION_TARGET_TABLE, value, &length,
+                               NULL),
+    };
+    const AdbcStatusCode refused[] = {
+        AdbcDatabaseSetOptionDouble(&all.database, timeout, 1.5, NULL),
+        AdbcStatementSetOptionBytes(&all.statement, timeout, NULL, 0, NULL),
+        AdbcConnectionGetStatisticNames(&all.connection, &all.stream, NULL),
+        AdbcConnectionReadPartition(&all.connection, NULL, 0, &all.stream, NULL),
+        AdbcStatementSetSubstraitPlan(&all.statement, NULL, 0, NULL),
+    };
+    for (size_t i = 0; i < sizeof missing / sizeof *missing; i++)
+        assert_int_equal(missing[i], ADBC_STATUS_NOT_FOUND);
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+        assert_int_equal(refused[i], ADBC_STATUS_NOT_IMPLEMENTED);
+    release_all(&all);
+}
+
 TEST(a_stream_tells_of_a_late_type_and_of_a_cancel)
 {
     AdbcStatusCode code;
@@ -314,6 +354,7 @@ int main(void)
         cmocka_unit_test(calls_out_of_order_are_refused),
         cmocka_unit_test(handles_are_released_in_any_order),
         cmocka_unit_test(options_are_read_back_if_there_is_room),
+        cmocka_unit_test(options_have_a_kind_and_the_rest_of_adbc_is_refused),
         cmocka_unit_test(a_stream_tells_of_a_late_type_and_of_a_cancel),
         cmocka_unit_test(failed_allocations_end_cleanly),
         cmocka_unit_test(failed_allocations_of_sqlite_end_cleanly),
