@@ -18,6 +18,8 @@ _JOIN_TYPES = (
     "right anti",
 )  # fmt: skip
 
+_LARGE_SET = 200_000
+
 
 def _call(name: str, *arguments: Any, **options: Any) -> Any:
     return call_function(name, arguments, options or None)
@@ -56,11 +58,24 @@ def _is_in(key: Any, others: Any) -> Any:
     return _call("is_in", key, value_set=others, skip_nulls=True)
 
 
+def _positions(left: Any, right: Any) -> tuple[Any, int]:
+    """Each left key's position among the right's distinct keys, or null; and the count of those."""
+    distinct = right.unique()
+    if len(distinct) < max(_LARGE_SET, len(left) // 8) or left.nbytes + right.nbytes >= 2**31:
+        return _call("index_in", left, value_set=distinct, skip_nulls=True), len(distinct)
+
+    # One thread would build the set, but all of them number both sides together.
+    both = nock.chunked_array([distinct, *left.chunks])
+    chunks = _call("dictionary_encode", both, null_encoding="encode").chunks[1:]
+    numbers = nock.chunked_array([chunk.indices for chunk in chunks], nock.int32())
+    is_found = _call("and", _call("less", numbers, len(distinct)), left.is_valid())
+    return _call("if_else", is_found, numbers, nock.scalar(None, nock.int32())), len(distinct)
+
+
 def _pairs(left: Any, right: Any, keeps_unmatched: bool) -> tuple[Any, Any]:
     """The rows of each side that make the result, in the left's order. None stands for all."""
-    distinct = right.unique()
-    matches = _call("index_in", left, value_set=distinct, skip_nulls=True)
-    if len(distinct) == len(right):
+    matches, distinct = _positions(left, right)
+    if distinct == len(right):
         if keeps_unmatched or not matches.null_count:
             return None, matches
         return _call("indices_nonzero", matches.is_valid()), matches.drop_null()
@@ -70,7 +85,7 @@ def _pairs(left: Any, right: Any, keeps_unmatched: bool) -> tuple[Any, Any]:
     groups = numbered.group_by("key").aggregate([("row", "list")])["row_list"]
     no_match = nock.array([[None] * keeps_unmatched], groups.type)
     groups = nock.chunked_array([*groups.chunks, no_match])
-    rows = groups.take(matches.fill_null(len(distinct)))
+    rows = groups.take(matches.fill_null(distinct))
     return _call("list_parent_indices", rows), _call("list_flatten", rows)
 
 

@@ -8,7 +8,7 @@
 /* A table with more slots than this misses the cache, and is prefetched. */
 #define CACHED_SLOTS 32768
 
-#define UNSETTLED (NO_GROUP - 1)
+#define TRIAL_ROWS 16
 
 /* What a loop is compiled for. Narrower strings are words like any others. */
 typedef enum key_shape { ONE_WORD, TWO_WORDS, MANY_WORDS, WIDE_STRING } key_shape;
@@ -186,9 +186,22 @@ ALWAYS_INLINE nock_status probe_shape(nock_context *ctx, const key_table *table,
 {
     uint32_t hashes[KEY_BLOCK];
     uint64_t marks[KEY_BLOCK / 64];
+    uint64_t seed = hash_process_seed();
     int64_t words = shape_words(table, shape);
 
-    if (table->hashed.mask >= CACHED_SLOTS)
+    /* The shortcut settles only keys that it has, and a search may be mostly for others. */
+    bool takes_shortcut = table->shortcut.ids != NULL;
+    if (takes_shortcut && !grown) {
+        int64_t tried = min_int64(count, TRIAL_ROWS);
+        int64_t missed = 0;
+        shortcut_guess(table, keys, tried, ids);
+        for (int64_t row = 0; row < tried; row++)
+            missed += ids[row] == UNSETTLED;
+        takes_shortcut = missed <= tried / 8;
+    }
+    if (takes_shortcut)
+        shortcut_guess(table, keys, count, ids);
+    else if (table->hashed.mask >= CACHED_SLOTS)
         guess_in_large_table(table, keys, count, grown != NULL, hashes, ids, shape);
     else
         guess_in_small_table(table, keys, count, grown != NULL, hashes, ids, shape);
@@ -197,6 +210,8 @@ ALWAYS_INLINE nock_status probe_shape(nock_context *ctx, const key_table *table,
 
     for (null_walk rest = {{(uint8_t *)marks, 0}, count}; null_walk_next(&rest);) {
         const uint64_t *key = keys + rest.row * words;
+        if (takes_shortcut)
+            hashes[rest.row] = (uint32_t)key_hash(key, words, seed, shape);
         hash_slot *slot = slot_for(table, key, hashes[rest.row], shape);
         if (slot->entry == 0 && grown) {
             CHECK(store_key(ctx, grown, key, shape, err));
@@ -252,6 +267,7 @@ static void find_directly(const key_table *table, const uint64_t *keys, int64_t 
     uint64_t base = table->base;
     uint64_t size = table->direct_size;
     /* The entry after the last is always empty. */
+#pragma GCC unroll 4
     for (int64_t row = 0; row < count; row++) {
         uint64_t place = keys[row] - base;
         ids[row] = direct[place < size ? place : size] - 1;
@@ -346,7 +362,8 @@ static nock_status add_keys(nock_context *ctx, key_table *table, const uint64_t 
     int64_t roomy = min_int64(4 * (table->keys.count + count), CACHED_SLOTS / 4);
     CHECK(hash_table_reserve(ctx, &table->hashed, max_int64(count, roomy - table->hashed.count),
                              err));
-    return probe(ctx, table, table, keys, count, ids, err);
+    CHECK(probe(ctx, table, table, keys, count, ids, err));
+    return shortcut_update(ctx, table, err);
 }
 
 ALWAYS_INLINE void copy_to_nulls(uint64_t *keys, int64_t words, bits valid, int64_t count,
@@ -447,6 +464,7 @@ void key_table_clear(key_table *table)
     vector_clear(&table->keys);
     vector_clear(&table->long_bytes);
     hash_table_clear(&table->hashed);
+    shortcut_clear(&table->shortcut);
     memory_free(table->direct);
     *table = (key_table){table->words, table->holds_strings, NO_GROUP};
 }

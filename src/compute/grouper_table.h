@@ -16,6 +16,15 @@
 #define KEY_BYTES (INT64_C(8) * STRING_KEY_WORDS)
 #define LONG_KEY (UINT64_C(1) << 63)
 
+/* The id of a row that a first guess did not settle. */
+#define UNSETTLED (NO_GROUP - 1)
+
+typedef struct key_shortcut {
+    uint16_t *ids; /* NULL if the table has none */
+    int shift;
+    int64_t count; /* of the keys that it has taken in */
+} key_shortcut;
+
 /* Start as {.words = ..., .null_id = NO_GROUP}. */
 typedef struct key_table {
     int64_t words;
@@ -24,6 +33,7 @@ typedef struct key_table {
     vector keys; /* by id; the null's is zeros */
     vector long_bytes;
     hash_table hashed;
+    key_shortcut shortcut;
     /* Single words that lie close together need no hash: direct[word - base] is the id + 1. */
     uint32_t *direct;
     uint64_t base;
@@ -53,5 +63,11 @@ NOCK_MUST_CHECK nock_status key_table_widen(nock_context *ctx, key_table *table,
 
 /* Frees the keys, and leaves the table as it started. */
 void key_table_clear(key_table *table);
+
+/* Between the files of this module. The first follows each addition to a hashed table, and the
+ * second writes each key's id or UNSETTLED. */
+NOCK_MUST_CHECK nock_status shortcut_update(nock_context *ctx, key_table *table, nock_error *err);
+void shortcut_guess(const key_table *table, const uint64_t *keys, int64_t count, uint32_t *ids);
+void shortcut_clear(key_shortcut *shortcut);
 
 #endif

@@ -41,7 +41,17 @@ ALWAYS_INLINE void load_adjacent(nock_span rows, nock_layout layout, int32_t wid
     rows.width = width;
     const uint8_t *end = nock_span_bytes(&rows, rows.length - 1, &size);
     end += size;
-    for (int64_t row = 0; row < rows.length; row++) {
+    int64_t roomy = rows.length;
+    while (roomy > 0 && end - nock_span_bytes(&rows, roomy - 1, &size) < 8 * words)
+        roomy--;
+
+#pragma GCC unroll 2
+    for (int64_t row = 0; row < roomy; row++) {
+        const uint8_t *data = nock_span_bytes(&rows, row, &size);
+        __builtin_prefetch(data + PREFETCH_BYTES);
+        string_to_words(data, size, KEY_BYTES, words, keys + words * row);
+    }
+    for (int64_t row = roomy; row < rows.length; row++) {
         const uint8_t *data = nock_span_bytes(&rows, row, &size);
         string_to_words(data, size, end - data, words, keys + words * row);
     }

@@ -115,3 +115,14 @@ def test_a_sum_is_the_same_bits_however_the_groups_are_shared():
             nock.set_cpu_count(count)
             sums.append(pa.table(table.group_by("key").aggregate([("value", "sum")])))
         assert all(each == sums[0] for each in sums)
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_a_join_with_a_large_right_side(repeats):
+    keys = drawn(3 * LENGTH) if repeats else np.random.default_rng(3).permutation(LENGTH)
+    left = pa.table({"key": with_nulls(drawn() * 999), "left": np.arange(LENGTH)})
+    right = pa.table({"key": with_nulls(keys * 999), "right": np.arange(LENGTH)})
+    right = right if repeats else right.drop_null()
+    order = [("left", "ascending"), ("right", "ascending")]
+    found = pa.table(nock.table(left).join(nock.table(right), "key"))
+    assert found == left.join(right, "key").sort_by(order)

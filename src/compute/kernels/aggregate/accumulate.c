@@ -41,8 +41,10 @@ const value_word *read_reals(const nock_span *rows, int64_t start, int64_t count
 const value_word *read_addresses(const nock_span *rows, int64_t start, int64_t count,
                                  value_word *buffer)
 {
-    for (int64_t i = 0; i < count; i++)
-        buffer[i].address = (const char *)rows->values + (start + i) * rows->width;
+    int64_t width = rows->width;
+    const char *next = (const char *)rows->values + start * width;
+    for (int64_t i = 0; i < count; i++, next += width)
+        buffer[i].address = next;
     return buffer;
 }
 

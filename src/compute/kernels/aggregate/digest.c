@@ -6,6 +6,10 @@
 
 #define PI 3.14159265358979323846
 
+/* Up to so many are sorted by buckets, on the stack. */
+#define MOST_ENTRIES 1024
+#define CROWD 24
+
 typedef struct centroid {
     double mean;
     double weight;
@@ -67,7 +71,6 @@ static centroid *sort_by_mean(centroid *from, centroid *to, int64_t count)
  * crowd into one bucket, that is merged. Stable, like the merge. */
 static centroid *sort_by_buckets(centroid *from, centroid *to, int64_t count)
 {
-    enum { MOST_ENTRIES = 1024, CROWD = 24 };
     uint16_t buckets[MOST_ENTRIES];
     uint16_t places[2 * MOST_ENTRIES + 2];
     double least = INFINITY;
@@ -136,21 +139,19 @@ static int64_t compress(centroid *list, int64_t count, int64_t delta)
     double angle = 2 * PI / (double)max_int64(delta, 2);
     const double step[] = {cos(angle), sin(angle)};
     double passed = 0;
-    double limit = 0;
     int64_t kept = 0;
-    for (int64_t i = 0; i < count; i++) {
-        centroid next = list[i];
-        centroid *last = &list[max_int64(kept - 1, 0)];
+    for (int64_t i = 0; i < count;) {
+        centroid joined = list[i++];
+        double limit = total * reach(passed / total, step);
         /* Infinities join only their own kind, or a mean would stop being a number. */
-        bool can_join = (isfinite(next.mean) && isfinite(last->mean)) || next.mean == last->mean;
-        if (passed + next.weight <= limit && can_join) {
-            last->weight += next.weight;
-            last->mean = between(last->mean, next.mean, next.weight / last->weight);
-        } else {
-            list[kept++] = next;
-            limit = total * reach(passed / total, step);
+        for (; i < count && passed + joined.weight + list[i].weight <= limit &&
+               ((isfinite(list[i].mean) && isfinite(joined.mean)) || list[i].mean == joined.mean);
+             i++) {
+            joined.weight += list[i].weight;
+            joined.mean = between(joined.mean, list[i].mean, list[i].weight / joined.weight);
         }
-        passed += next.weight;
+        list[kept++] = joined;
+        passed += joined.weight;
     }
     return kept;
 }
@@ -181,7 +182,10 @@ nock_status digest_merge(nock_context *ctx, digest *self, const digest *other, i
     double ends[2] = {INFINITY, -INFINITY};
     if (count == 0)
         return NOCK_OK;
-    centroid *room = memory_allocate(ctx, 2 * count * (int64_t)sizeof *room, err);
+    centroid small[2 * MOST_ENTRIES];
+    centroid *room = count <= MOST_ENTRIES
+                         ? small
+                         : memory_allocate(ctx, 2 * count * (int64_t)sizeof *room, err);
     if (!room)
         return NOCK_ERROR_MEMORY;
 
@@ -195,7 +199,7 @@ nock_status digest_merge(nock_context *ctx, digest *self, const digest *other, i
     self->pending.count = 0;
     nock_status status = vector_append(ctx, &self->centroids, sorted,
                                        compress(sorted, count, delta), sizeof *sorted, err);
-    memory_free(room);
+    memory_free(room == small ? NULL : room);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* Estimated quantiles: tdigest and approximate_median. Rows go to a digest in order, so the
  * estimate does not depend on how they are cut into chunks. */
 #include "base/bitmap.h"
+#include "base/pool.h"
 #include "compute/functions.h"
 #include "compute/kernels/aggregate/accumulate.h"
 #include "compute/kernels/aggregate/digest.h"
@@ -53,7 +54,7 @@ static nock_status add_value(const state_set *set, estimate *state, double value
     if (isnan(value))
         return NOCK_OK;
     if (pending->count == pending->capacity)
-        CHECK(vector_reserve(set->ctx, pending, 1, sizeof value, err));
+        CHECK(vector_reserve(set->ctx, pending, 1 + 2 * pending->count, sizeof value, err));
     ((double *)pending->items)[pending->count++] = value;
     if (pending->count < settings_of(set)->buffer_size)
         return NOCK_OK;
@@ -94,33 +95,54 @@ static void clear_estimate(void *state)
     digest_clear(&((estimate *)state)->digest);
 }
 
+/* A multiple of 8, so that no two tasks share a byte of the bitmap. */
+#define GROUPS_A_TASK 1024
+
+typedef struct estimating {
+    const state_set *set;
+    row_range groups;
+    double *values;
+    uint8_t *validity;
+} estimating;
+
 /* Writes each group's estimates one after another. */
-static nock_status fill_estimates(const state_set *set, row_range groups, nock_array *array,
-                                  nock_error *err)
+static nock_status estimate_groups(void *opaque, int64_t index, nock_error *err)
 {
     nock_status status = NOCK_OK;
+    const estimating *job = opaque;
+    const state_set *set = job->set;
     const fractions *wanted = set->binding->state;
-    int64_t bitmap_size = bits_byte_count(array->datum.length);
-    double *values = array_allocate_buffer(set->ctx, array, BUFFER_VALUES,
-                                           size_multiply(array->datum.length, 8), err);
-    uint8_t *validity = array_allocate_buffer(set->ctx, array, BUFFER_VALIDITY, bitmap_size, err);
+    int64_t end = min_int64((index + 1) * GROUPS_A_TASK, job->groups.length);
     digest settled = {0};
-    if (!values || !validity)
-        return NOCK_ERROR_MEMORY;
 
-    memset(validity, 0, bitmap_size);
-    for (int64_t i = 0; i < groups.length; i++) {
-        const estimate *state = state_at(set, groups.start + i);
+    for (int64_t i = index * GROUPS_A_TASK; i < end; i++) {
+        const estimate *state = state_at(set, job->groups.start + i);
         settled.centroids.count = 0;
         TRY(digest_merge(set->ctx, &settled, &state->digest, settings_of(set)->delta, err));
         bool is_valid = settled.centroids.count > 0 && !result_is_null(set->binding, state);
-        bitmap_fill(validity, i * wanted->count, wanted->count, is_valid);
+        bitmap_fill(job->validity, i * wanted->count, wanted->count, is_valid);
         for (int64_t k = 0; k < wanted->count; k++)
-            *values++ = is_valid ? digest_quantile(&settled, wanted->values[k]) : 0;
+            job->values[i * wanted->count + k] =
+                is_valid ? digest_quantile(&settled, wanted->values[k]) : 0;
     }
 done:
     digest_clear(&settled);
     return status;
+}
+
+static nock_status fill_estimates(const state_set *set, row_range groups, nock_array *array,
+                                  nock_error *err)
+{
+    int64_t bitmap_size = bits_byte_count(array->datum.length);
+    estimating job = {set, groups};
+    job.values = array_allocate_buffer(set->ctx, array, BUFFER_VALUES,
+                                       size_multiply(array->datum.length, 8), err);
+    job.validity = array_allocate_buffer(set->ctx, array, BUFFER_VALIDITY, bitmap_size, err);
+    if (!job.values || !job.validity)
+        return NOCK_ERROR_MEMORY;
+    memset(job.validity, 0, bitmap_size);
+    return pool_run(set->ctx, divide_up(groups.length, GROUPS_A_TASK), INT64_MAX, estimate_groups,
+                    &job, err);
 }
 
 static nock_status finish_estimates(const state_set *set, row_range groups, nock_array **out,

@@ -8,7 +8,7 @@
 
 #define FEWEST_ROWS 32768
 #define MOST_SHARES 9
-#define STEP_ROWS 1024
+#define STEP_ROWS 2048
 
 /* The bounds lie this many standard deviations from where the sample has the quantile. */
 #define DEVIATIONS 4
@@ -25,9 +25,12 @@ typedef struct sieve {
     nock_context *ctx;
     const nock_datum *column;
     int64_t share_count;
+    quantile_list wanted;
     const void *bounds[MOST_SHARES][2]; /* NULL where the sample ends too soon to give one */
     sifted *blocks;                     /* for each block, one for each share */
     _Atomic int64_t numbers;
+    nock_array *pairs;
+    _Atomic bool has_missed;
 } sieve;
 
 /* Narrows `marks` to the values that compare so with the bound, and counts what is left. */
@@ -132,12 +135,13 @@ static nock_status choose_bounds(sieve *job, const nock_array *sample, int64_t n
     return NOCK_OK;
 }
 
-/* Writes a share's pair of values, or sets `*has_missed`. */
-static nock_status pick_pair(const sieve *job, quantile_list wanted, int64_t share, char *out,
-                             bool *has_missed, nock_error *err)
+static nock_status pick_pair(void *state, int64_t share, nock_error *err)
 {
     nock_status status = NOCK_OK;
+    sieve *job = state;
+    quantile_list wanted = job->wanted;
     int32_t width = job->column->type->width;
+    char *out = (char *)values_of(job->pairs) + 2 * share * width;
     int64_t blocks = task_count(job->column->length);
     int64_t ends[ZONE_COUNT] = {0};
     nock_array *between = NULL;
@@ -163,7 +167,7 @@ static nock_status pick_pair(const sieve *job, quantile_list wanted, int64_t sha
     for (int i = 0; i < 2; i++, out += width) {
         int64_t place = wanted_place(wanted, 2 * share + i, job->numbers);
         if (place < ends[BELOW] || place >= ends[AT_HIGH])
-            *has_missed = true;
+            job->has_missed = true;
         else if (place < ends[AT_LOW] || place >= ends[BETWEEN])
             memcpy(out, job->bounds[share][place >= ends[BETWEEN]], width);
         else
@@ -180,11 +184,9 @@ nock_status find_places_by_sifting(nock_context *ctx, const nock_datum *column,
                                    quantile_list wanted, found_places *out, nock_error *err)
 {
     nock_status status = NOCK_OK;
-    sieve job = {ctx, column, wanted.count};
+    sieve job = {ctx, column, wanted.count, wanted};
     int64_t blocks = task_count(column->length);
     nock_array *sample = NULL;
-    nock_array *pairs = NULL;
-    bool has_missed = false;
     if (column->length < FEWEST_ROWS || wanted.count > MOST_SHARES ||
         column->type->layout != NOCK_LAYOUT_FIXED || column->type->number == NUMBER_NONE)
         return NOCK_OK;
@@ -198,17 +200,15 @@ nock_status find_places_by_sifting(nock_context *ctx, const nock_datum *column,
     TRY(ALLOCATE(job.blocks, blocks * wanted.count));
     TRY(pool_run(ctx, blocks, INT64_MAX, sift_block, &job, err));
 
-    TRY(result_new(ctx, column->type, 2 * wanted.count, &pairs, err));
-    for (int64_t i = 0; i < wanted.count; i++)
-        TRY(pick_pair(&job, wanted, i, (char *)values_of(pairs) + 2 * i * column->type->width,
-                      &has_missed, err));
-    if (!has_missed)
-        *out = (found_places){job.numbers, MOVE(pairs)};
+    TRY(result_new(ctx, column->type, 2 * wanted.count, &job.pairs, err));
+    TRY(pool_run(ctx, wanted.count, column->length, pick_pair, &job, err));
+    if (!job.has_missed)
+        *out = (found_places){job.numbers, MOVE(job.pairs)};
 done:
     for (int64_t i = 0; job.blocks && i < blocks * wanted.count; i++)
         vector_clear(&job.blocks[i].between);
     memory_free(job.blocks);
-    nock_array_release(pairs);
+    nock_array_release(job.pairs);
     nock_array_release(sample);
     return status;
 }

@@ -8,6 +8,9 @@
 
 #define SMALL_RANGE 24
 
+/* So few strings are compared whole, sooner than read word by word. */
+#define FEW_STRINGS 5
+
 /* The counts of a large range are on the heap, and those of any other on the stack. */
 #define LARGE_DIGIT_BITS 11
 #define DIGIT_BITS 10
@@ -56,8 +59,15 @@ static void sort_by_comparing(sort_round *round, row_range range)
 {
     uint64_t *rows = round->all->items + range.start;
     uint8_t *ties = round->all->wants.ties;
-    if (round->key < round->all->key_count)
+    if (round->key < round->all->key_count && range.length > FEW_STRINGS)
         qsort_r(rows, range.length, sizeof *rows, compare_items, round);
+    for (int64_t i = 1; range.length <= FEW_STRINGS && i < range.length; i++) {
+        uint64_t row = rows[i];
+        int64_t place = i;
+        for (; place > 0 && compare_keys(round, rows[place - 1], row) > 0; place--)
+            rows[place] = rows[place - 1];
+        rows[place] = row;
+    }
     for (int64_t i = 1; ties && i < range.length; i++)
         ties[range.start + i] = compare_keys(round, rows[i - 1], rows[i]) == 0;
 }
@@ -94,6 +104,30 @@ static bool is_last_round(const sort_round *round)
            key_is_one_word(&all->keys[round->key]) && !all->wants.ties;
 }
 
+/* Short runs of ties cannot look ahead on their own, so the strings of all are asked for first. */
+static void prefetch_tied_strings(const sort_round *round, row_range range)
+{
+    const sort_key *key = &round->all->keys[round->key];
+    const uint64_t *items = round->all->items + range.start;
+    int row_bits = round->all->row_bits;
+    int64_t tied[STEP_ITEMS];
+    int64_t count = 0;
+    int64_t size;
+    bool follows_tie = false;
+    for (int64_t i = 0, end = min_int64(range.length, STEP_ITEMS); i < end; i++) {
+        bool ties = i + 1 < end && (items[i] ^ items[i + 1]) >> row_bits == 0;
+        tied[count] = (int64_t)(items[i] & low_bits(row_bits));
+        count += ties | follows_tie;
+        follows_tie = ties;
+    }
+    for (int64_t i = 0; i < count; i++)
+        __builtin_prefetch((const char *)key->values.values + tied[i] * key->values.width);
+    for (int64_t i = 0; i < count; i++) {
+        if (bits_get(key->valid, tied[i]))
+            __builtin_prefetch(nock_span_bytes(&key->values, tied[i], &size) + round->depth);
+    }
+}
+
 /* Sorts items that lie near their places, from `from` into `items`. */
 static nock_status settle_small(const sort_round *round, const uint64_t *from, row_range range,
                                 nock_error *err)
@@ -113,6 +147,8 @@ static nock_status settle_small(const sort_round *round, const uint64_t *from, r
         strip_codes(all, items, range);
         return NOCK_OK;
     }
+    if (key_is_bytes(&all->keys[round->key]))
+        prefetch_tied_strings(round, range);
     for (int64_t start = range.start, next; start < end; start = next) {
         for (next = start + 1; next < end && (items[next] ^ items[start]) >> all->row_bits == 0;)
             next++;
@@ -309,7 +345,8 @@ static nock_status sort_range(sort_round round, row_range range, nock_error *err
         return NOCK_OK;
 
     while (round.key < all->key_count && round.nesting < MOST_NESTING &&
-           key_has_words(&all->keys[round.key])) {
+           key_has_words(&all->keys[round.key]) &&
+           (range.length > FEW_STRINGS || !key_is_bytes(&all->keys[round.key]))) {
         if (key_is_bytes(&all->keys[round.key]) && (range.length > SMALL_RANGE || has_tied))
             CHECK(skip_shared_bytes(&round, range, err));
         CHECK(plan_codes(&round, range, err));

@@ -90,6 +90,22 @@ ALWAYS_INLINE uint64_t float_word(const nock_span *span, int64_t row, uint8_t *c
     return SIGN_BIT + ((size ^ negative) - negative);
 }
 
+/* From 8 bytes as loaded, and the size of what remains; for a null that may be negative. */
+ALWAYS_INLINE uint64_t word_of_bytes(uint64_t loaded, int64_t size)
+{
+    static const uint64_t kept[WORD_BYTES + 2] = {0,
+                                                  ~UINT64_C(0) << 56,
+                                                  ~UINT64_C(0) << 48,
+                                                  ~UINT64_C(0) << 40,
+                                                  ~UINT64_C(0) << 32,
+                                                  ~UINT64_C(0) << 24,
+                                                  ~UINT64_C(0) << 16,
+                                                  ~UINT64_C(0) << 8,
+                                                  ~UINT64_C(0) << 8};
+    uint64_t remaining = (uint64_t)size < WORD_BYTES + 1 ? (uint64_t)size : WORD_BYTES + 1;
+    return (__builtin_bswap64(loaded) & kept[remaining]) | remaining;
+}
+
 ALWAYS_INLINE uint64_t bytes_word(const key_reader *reader, const nock_span *span, int64_t row,
                                   int64_t depth)
 {
@@ -106,8 +122,7 @@ ALWAYS_INLINE uint64_t bytes_word(const key_reader *reader, const nock_span *spa
         for (int64_t i = 0; i < size; i++)
             word |= (uint64_t)bytes[i] << (8 * i);
     }
-    word = __builtin_bswap64(word & low_bits(8 * min_int64(size, WORD_BYTES)));
-    return word | (uint64_t)min_int64(size, WORD_BYTES + 1);
+    return word_of_bytes(word, size);
 }
 
 /* `width` and `layout` repeat the span's, so that a caller can make them constant. */
@@ -204,11 +219,43 @@ ALWAYS_INLINE void load_numbers(const sort_key *key, load_request request, word_
         load_words(key, request, source, key->values.width, NOCK_LAYOUT_FIXED);
 }
 
+/* Neighbouring strings with offsets, in a loop with no test. Returns how many rows it could do. */
+ALWAYS_INLINE int64_t load_string_run(const sort_key *key, load_request request, int32_t width)
+{
+    nock_span span = nock_span_slice(&key->values, request.first, request.count);
+    uint64_t *restrict words = request.words;
+    uint64_t flip = key->order.descending ? ~UINT64_C(0) : 0;
+    const uint8_t *end = key_reader_of(&key->values).end;
+    int64_t count = request.count;
+    int64_t size;
+    span.layout = NOCK_LAYOUT_BINARY;
+    span.width = width;
+    while (count > 0 && end - nock_span_bytes(&span, count - 1, &size) < request.depth + 8)
+        count--;
+
+    for (int64_t i = 0; i < count; i++) {
+        const uint8_t *bytes = nock_span_bytes(&span, i, &size) + request.depth;
+        __builtin_prefetch(bytes + PREFETCH_BYTES);
+        memcpy(&words[i], bytes, sizeof *words);
+        words[i] = flip ^ word_of_bytes(words[i], size - request.depth);
+    }
+    memset(request.classes, ROW_VALUE, count);
+    for (null_walk null = {bits_skip(key->valid, request.first), count}; null_walk_next(&null);)
+        request.classes[null.row] = ROW_NULL;
+    return count;
+}
+
 void key_load(const sort_key *key, int64_t depth, const uint64_t *rows, int64_t first,
               int64_t count, uint64_t *words, uint8_t *classes)
 {
     const nock_span *span = &key->values;
     load_request request = {depth, rows, first, count, words, classes};
+    if (!rows && span->layout == NOCK_LAYOUT_BINARY) {
+        int64_t done =
+            span->width == 4 ? load_string_run(key, request, 4) : load_string_run(key, request, 8);
+        request =
+            (load_request){depth, NULL, first + done, count - done, words + done, classes + done};
+    }
     if (key->ranks)
         load_words(key, request, FROM_RANKS, span->width, NOCK_LAYOUT_DICTIONARY);
     else if (span->layout == NOCK_LAYOUT_BITS)
@@ -249,6 +296,8 @@ int key_compare(const sort_key *a, int64_t a_row, const sort_key *b, int64_t b_r
         uint64_t right = b->ranks[nock_span_integer(&b->values, b_row)];
         return (left > right) - (left < right);
     }
+    if (a == b && key_is_bytes(a))
+        return key_compare_bytes(a, a_row, b_row);
     return a->order.descending ? rows_order(&b->values, b_row, &a->values, a_row)
                                : rows_order(&a->values, a_row, &b->values, b_row);
 }
