@@ -35,7 +35,7 @@ nock_use_package(NOCK_WITH_UNICODE libutf8proc)
 nock_use_package(NOCK_WITH_REGEX libpcre2-8)
 
 nock_add_sources(portable
-  simd/*.c simd/scalar/*.c base/*.c core/*.c core/*/*.c bridge/*.c io/*.c io/*/*.c ipc/*.c)
+  simd/*.c simd/scalar/*.c base/*.c core/*.c core/*/*.c bridge/*.c io/*.c ipc/*.c)
 
 # Adds the sources if `switch` is on. Only the list of built-ins is told of it.
 function(nock_add_part switch)
@@ -45,6 +45,7 @@ function(nock_add_part switch)
   endif()
 endfunction()
 
+nock_add_part(NOCK_WITH_ZSTD io/zstd/*.c)
 nock_add_part(NOCK_WITH_COMPUTE compute/*.c compute/kernels/*/*.c)
 nock_add_part(NOCK_WITH_EXPR expr/*.c)
 nock_add_part(NOCK_WITH_CSV text/*.c csv/*.c)

@@ -78,7 +78,7 @@ static nock_status try_as_values(codec_state *state, const codec_part *part, uin
     int64_t values = count * sample / width;
     int64_t stretch = 8 * ours > MATCH_BITS * values
                           ? SEARCHED_BYTES
-                          : divide_up(3 * MATCH_BITS * values, 8 * ours) * width;
+                          : divide_up(3 * MATCH_BITS * values, max_int64(8 * ours, 1)) * width;
     if (ours > theirs + theirs / 128 + count * HEADER_ALLOWANCE ||
         (stretch <= LONGEST_STRETCH &&
          zstd_values_recur(first, part->size - width, width, stretch)))

@@ -2,12 +2,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <nock/context.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/thread.h"
@@ -28,7 +31,7 @@
 typedef struct sink_file {
     int descriptor;
     bool is_durable;
-    int64_t replaced_size;
+    int64_t replaced_size; /* 0 except on the file systems below */
     int64_t written;
     int64_t written_out;
     char temporary[PATH_MAX]; /* empty when writing in place, and once renamed */
@@ -55,22 +58,28 @@ static nock_status file_write(void *state, const void *bytes, int64_t size, nock
     return NOCK_OK;
 }
 
-static void *close_descriptor(void *descriptor)
+static void *unmap_page(void *page)
 {
-    close((int)(intptr_t)descriptor);
+    munmap(page, 1);
     return NULL;
 }
 
 /* Whoever lets go of a replaced file last waits for the disk to free it, often for longer than the
- * new one took to write. Another thread can do that. Returns 0 or an errno. */
+ * new one took to write. Another thread can do that, holding it by a mapping so that no descriptor
+ * outlives the call. Returns 0 or an errno. */
 static int replace_target(const sink_file *file)
 {
     bool is_slow =
         file->replaced_size >= SLOW_TO_FREE && nock_context_threads(memory_context(file)) > 1;
-    intptr_t old = is_slow ? open(file->target, O_PATH | O_CLOEXEC) : -1;
+    int old = is_slow ? open(file->target, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC) : -1;
+    void *page = MAP_FAILED;
+    if (old >= 0) {
+        page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, old, 0);
+        close(old);
+    }
     int code = rename(file->temporary, file->target) == 0 ? 0 : errno;
-    if (old >= 0 && !thread_start_detached(close_descriptor, (void *)old))
-        close((int)old);
+    if (page != MAP_FAILED && !thread_start_detached(unmap_page, page))
+        unmap_page(page);
     return code;
 }
 
@@ -139,6 +148,15 @@ static int resolve_target(const char *path, char directory[PATH_MAX], char targe
     return code ? code : ELOOP;
 }
 
+/* Not a network's file system, where holding a file open changes what a rename does. */
+static bool is_slow_to_replace(int descriptor)
+{
+    struct statfs about;
+    return fstatfs(descriptor, &about) == 0 &&
+           (about.f_type == EXT4_SUPER_MAGIC || about.f_type == BTRFS_SUPER_MAGIC ||
+            about.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
 /* `old` describes the file to be replaced, or is NULL. */
 static int create_temporary(sink_file *file, const char *directory, const struct stat *old)
 {
@@ -162,7 +180,7 @@ static int create_temporary(sink_file *file, const char *directory, const struct
     if (!old)
         return 0;
 
-    file->replaced_size = old->st_size;
+    file->replaced_size = is_slow_to_replace(file->descriptor) ? old->st_size : 0;
     /* Only a privileged process can keep the owner; a member can keep the group. */
     bool keeps_group = fchown(file->descriptor, old->st_uid, old->st_gid) == 0 ||
                        fchown(file->descriptor, (uid_t)-1, old->st_gid) == 0;

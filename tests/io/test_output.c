@@ -65,6 +65,34 @@ TEST(the_old_file_stays_whole_until_the_finish_and_keeps_its_mode)
     assert_int_equal(about.st_mode & 0777, 0641);
 }
 
+TEST(a_large_file_replaces_another_whole_and_leaves_no_descriptor)
+{
+    enum { PIECE = 3000001, PIECES = 6 };
+    static char piece[PIECE];
+    const char *path = scratch_path("large");
+    nock_output *output;
+    write_file(path, piece, PIECE);
+    int lowest = open(path, O_RDONLY);
+    close(lowest);
+
+    OK(nock_output_open(NULL, path, NULL, &output, &test_error));
+    for (int i = 0; i < PIECES; i++) {
+        piece[0] = piece[PIECE - 1] = (char)i;
+        OK(nock_output_write(output, piece, PIECE, &test_error));
+    }
+    OK(nock_output_finish(output, &test_error));
+    nock_output_release(output);
+
+    int descriptor = open(path, O_RDONLY);
+    assert_int_equal(descriptor, lowest);
+    for (int i = 0; i < PIECES; i++) {
+        assert_int_equal(read(descriptor, piece, PIECE), PIECE);
+        assert_true(piece[0] == i && piece[PIECE - 1] == i);
+    }
+    assert_int_equal(read(descriptor, piece, 1), 0);
+    close(descriptor);
+}
+
 TEST(a_new_file_follows_the_umask)
 {
     mode_t before = umask(027);
@@ -214,6 +242,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_old_file_stays_whole_until_the_finish_and_keeps_its_mode),
+        cmocka_unit_test(a_large_file_replaces_another_whole_and_leaves_no_descriptor),
         cmocka_unit_test(a_new_file_follows_the_umask),
         cmocka_unit_test(links_are_followed_even_to_a_file_that_is_not_there_yet),
         cmocka_unit_test(a_missing_folder_or_a_folder_as_target_is_an_error),

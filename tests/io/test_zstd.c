@@ -47,7 +47,8 @@ static void fill_values(uint64_t *seed, int64_t size, int width)
                 range >> __builtin_ctzll(random_next(seed) | UINT64_C(1) << 63),
                 random_below(seed, 9) ? range + number % 200 : 0,
             };
-            __int128 wide[2] = {value = values[kind], value < 0 ? -1 : 0};
+            value = values[kind];
+            __int128 wide[2] = {value, value < 0 ? -1 : 0};
             memcpy(plain + at, wide, min_int64(width, size - at));
         }
     }
@@ -91,6 +92,25 @@ TEST(libzstd_reads_frames_of_values)
                        size);
         assert_unpacks(CODEC_ZSTD, zstd_values_compress(values, plain, size, width, width, packed),
                        size);
+    }
+    memory_free(values);
+}
+
+TEST(every_simd_level_writes_the_same_frame)
+{
+    enum { SIZE = 1 << 19 };
+    zstd_values *values = zstd_values_create(NULL, &test_error);
+    simd_level best = simd_current_level();
+    uint64_t seed = 7;
+    for (int width = 4; width <= 32; width *= 2) {
+        fill_values(&seed, SIZE, width);
+        int64_t size = zstd_values_compress(values, plain, SIZE, width, width, packed);
+        for (simd_level level = SIMD_SCALAR; level <= best; level++) {
+            assert_true(simd_use_level(level));
+            assert_int_equal(zstd_values_compress(values, plain, SIZE, width, width, unpacked),
+                             size);
+            assert_true(memcmp(packed, unpacked, size) == 0);
+        }
     }
     memory_free(values);
 }
@@ -185,13 +205,38 @@ TEST(parts_join_into_one_buffer)
     }
 }
 
+static nock_status go_there_and_back(nock_context *ctx, void *state, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    const codec_part *part = state;
+    codec_cache *own;
+    int64_t size;
+    CHECK(codec_cache_create(ctx, &own, err));
+    TRY(codec_compress_part(own, CODEC_ZSTD, 0, part, packed, &size, err));
+    TRY(codec_decompress(own, CODEC_ZSTD, packed, size, unpacked, part->size, false, err));
+    assert_true(memcmp(unpacked, plain, part->size) == 0);
+done:
+    codec_cache_free(own);
+    return status;
+}
+
+TEST(working_memory_may_be_refused)
+{
+    uint64_t seed = 3;
+    codec_part part = {plain, 1 << 16, 8};
+    fill_values(&seed, part.size, 8);
+    assert_true(sweep_allocations(go_there_and_back, &part) >= 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(libzstd_reads_frames_of_values),
+        cmocka_unit_test(every_simd_level_writes_the_same_frame),
         cmocka_unit_test(the_expander_agrees_with_libzstd_on_sound_and_damaged_frames),
         cmocka_unit_test(a_width_shrinks_small_numbers_and_leaves_repeats_to_the_search),
         cmocka_unit_test(parts_join_into_one_buffer),
+        cmocka_unit_test(working_memory_may_be_refused),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
