@@ -1,5 +1,5 @@
-"""Arrow IPC files with zstd at level 1 or with lz4, read and written. nock validates what it reads. DuckDB
-has no reader or writer of its own."""
+"""Arrow IPC files with zstd at level 1 or with lz4, read and written. nock validates what it
+reads. DuckDB has no reader or writer of its own."""
 
 from functools import cache, partial
 

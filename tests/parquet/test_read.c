@@ -40,7 +40,7 @@ static nock_chunked *generated(const nock_type *type, int64_t length)
     return keep(generate_column((column_spec){type, length, 5, .moderate = true}, FORM_PLAIN));
 }
 
-static nock_table *mixed_table(int64_t length)
+static nock_table *varied_table(int64_t length)
 {
     nock_type *words = make_dictionary(SIMPLE(INT8), SIMPLE(STRING));
     nock_type *inner = struct_of(make_map(SIMPLE(STRING), make_fixed_list(SIMPLE(BOOL), 2)),
@@ -158,7 +158,7 @@ TEST(a_file_gives_the_row_groups_that_are_asked_for)
 
 TEST(columns_can_be_chosen_at_any_time_and_the_others_are_not_read)
 {
-    nock_table *table = mixed_table(600);
+    nock_table *table = varied_table(600);
     trickle source = {written(table, "row_group_size=250"), INT64_MAX, true};
     nock_parquet_file *file = opened(NULL, trickle_input(&source), "batch_size=20");
     nock_reader *reader;
@@ -216,7 +216,7 @@ TEST(a_row_group_far_larger_than_the_memory_limit_streams)
 
 TEST(every_truncation_and_seeded_damage_ends_cleanly)
 {
-    nock_buffer *whole = written(mixed_table(12), "compression=none write_page_checksum=false");
+    nock_buffer *whole = written(varied_table(12), "compression=none write_page_checksum=false");
     int64_t size = nock_buffer_size(whole);
     uint64_t seed = 2;
 
@@ -243,7 +243,7 @@ static nock_status read_job(nock_context *ctx, void *state, nock_error *err)
 
 TEST(each_allocation_may_fail)
 {
-    nock_buffer *bytes = written(mixed_table(12), "row_group_size=7 dictionary_pagesize_limit=20");
+    nock_buffer *bytes = written(varied_table(12), "row_group_size=7 dictionary_pagesize_limit=20");
     assert_true(sweep_allocations(read_job, bytes) > 100);
 }
 
