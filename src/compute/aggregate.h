@@ -28,8 +28,9 @@ typedef struct state_set {
     char *states;
     int64_t count;
     int64_t capacity;
-    int64_t rows; /* consumed or merged before the present call of the kernel */
-    void *store;  /* a counted object for what the states share, which the kernel may make */
+    int64_t rows;     /* consumed or merged before the present call of the kernel */
+    void *store;      /* a counted object for what the states share, which the kernel may make */
+    int64_t distinct; /* for a kernel that keeps the distinct values, about how many it has */
     _Alignas(8) char only[MOST_STATE_BYTES];
 } state_set;
 

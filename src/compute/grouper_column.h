@@ -84,7 +84,7 @@ NOCK_MUST_CHECK nock_status key_column_entries(nock_context *ctx, const key_colu
                                                const nock_array *dictionary, int64_t **out,
                                                nock_error *err);
 
-/* These three take at most KEY_BLOCK flat rows, of a type that is not null or nested.
+/* These three take flat rows of bytes or of a fixed width; the last, at most KEY_BLOCK.
  *
  * The first two are for a type of one word, and give equal words exactly for equal values. The
  * first gives any word for a null. The second spreads the words evenly and gives 0 for a null; it

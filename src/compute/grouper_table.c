@@ -34,17 +34,31 @@ ALWAYS_INLINE const uint8_t *key_address(const uint64_t *key)
     return address;
 }
 
+ALWAYS_INLINE uint64_t mix_words(const void *bytes, uint64_t seed)
+{
+    uint64_t words[STRING_KEY_WORDS];
+    memcpy(words, bytes, sizeof words);
+    return hash_pair(seed, words[0], words[1]) + hash_pair(~seed, words[2], words[3]);
+}
+
+ALWAYS_INLINE uint64_t long_hash(const uint8_t *bytes, int64_t size, uint64_t seed)
+{
+    uint64_t hash = mix_words(bytes + size - KEY_BYTES, seed) + (uint64_t)size;
+    for (int64_t done = 0; done < size - KEY_BYTES; done += KEY_BYTES)
+        hash = hash_fold(hash, HASH_SALT_B) + mix_words(bytes + done, seed);
+    return hash_fold(hash, HASH_SALT_C);
+}
+
 ALWAYS_INLINE uint64_t key_hash(const uint64_t *key, int64_t words, uint64_t seed, key_shape shape)
 {
     if (long_size(key, shape))
-        return hash_long_bytes(seed, key_address(key), long_size(key, shape));
+        return long_hash(key_address(key), long_size(key, shape), seed);
     if (shape == ONE_WORD)
         return hash_fold(key[0] ^ seed, HASH_SALT_A);
     if (shape == TWO_WORDS)
         return hash_fold(hash_pair(seed, key[0], key[1]), HASH_SALT_C);
     if (shape == WIDE_STRING)
-        return hash_fold(hash_pair(seed, key[0], key[1]) + hash_pair(~seed, key[2], key[3]),
-                         HASH_SALT_C);
+        return hash_fold(mix_words(key, seed), HASH_SALT_C);
     for (int64_t i = 0; i < words; i++)
         seed = hash_integer(seed, key[i]);
     return seed;
@@ -122,7 +136,8 @@ ALWAYS_INLINE uint32_t likely_entry(hash_table hashed, uint32_t hash)
     return first.entry ^ ((first.entry ^ second.entry) & -(uint32_t)takes_second);
 }
 
-/* Each pass asks for the memory that the next will read. */
+/* Each pass asks for the memory that the next will read, into the second-level cache, which can
+ * wait for more lines at once. */
 ALWAYS_INLINE void guess_in_large_table(const key_table *table, const uint64_t *keys, int64_t count,
                                         bool adds, uint32_t *restrict hashes,
                                         uint32_t *restrict ids, key_shape shape)
@@ -134,18 +149,19 @@ ALWAYS_INLINE void guess_in_large_table(const key_table *table, const uint64_t *
 
     for (int64_t row = 0; row < count; row++) {
         hashes[row] = (uint32_t)key_hash(keys + row * words, words, seed, shape);
-        __builtin_prefetch(&hashed.slots[hashes[row] & hashed.mask]);
+        __builtin_prefetch(&hashed.slots[hashes[row] & hashed.mask], 0, 2);
     }
     for (int64_t row = 0; row < count; row++) {
         ids[row] = likely_entry(hashed, hashes[row]);
-        __builtin_prefetch(entry_key(stored, words, ids[row]));
+        __builtin_prefetch(entry_key(stored, words, ids[row]), 0, 2);
         if (words > 2)
-            __builtin_prefetch(entry_key(stored, words, ids[row]) + words - 1);
+            __builtin_prefetch(entry_key(stored, words, ids[row]) + words - 1, 0, 2);
     }
     for (int64_t row = 0; shape == WIDE_STRING && table->long_bytes.count && row < count; row++) {
         const uint64_t *key = entry_key(stored, words, ids[row]);
         uint64_t place = key[0] & -(key[words - 1] >> 63);
-        __builtin_prefetch((const uint8_t *)table->long_bytes.items + place);
+        __builtin_prefetch((const uint8_t *)table->long_bytes.items + place, 0, 2);
+        __builtin_prefetch((const uint8_t *)table->long_bytes.items + place + 63, 0, 2);
     }
     for (int64_t row = 0; row < count; row++)
         ids[row] = settle(table, stored, keys + row * words, ids[row], adds, shape);

@@ -72,7 +72,7 @@ done:
     return status;
 }
 
-/* Filtered views share their data, which would keep every input alive. */
+/* Filtered views share their data, which would keep every input alive and not just the last. */
 static nock_status detach_views(nock_context *ctx, nock_chunked **keys, nock_error *err)
 {
     nock_array *copy;
@@ -96,13 +96,14 @@ static nock_status number_with_known(nock_grouping *grouping, nock_datum *const 
 
     if (grouping_count(grouping) > 0)
         TRY(ALLOCATE(known, count));
-    for (int64_t i = 0; known && i < count; i++)
+    for (int64_t i = 0; known && i < count; i++) {
         TRY(grouping_keys(grouping, i, &known[i], err));
+        if (grouping->listed.count > 0)
+            TRY(detach_views(ctx, &known[i], err));
+    }
     many_keys_request request = {columns, count, known, .wants_ids = grouping->aggregate_count > 0,
                                  .wants_keys = true};
     TRY(many_keys_number(ctx, request, out, err));
-    for (int64_t i = 0; known && out->count > 0 && i < count; i++)
-        TRY(detach_views(ctx, &out->keys[i], err));
 done:
     handles_free(known, count);
     return status;

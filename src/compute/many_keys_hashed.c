@@ -124,7 +124,8 @@ static nock_status make_room(nock_context *ctx, leader_table *table, int64_t par
     if (old.slots && 2 * keys <= INT64_C(1) << old.slot_bits)
         return NOCK_OK;
     leader_table grown = old;
-    grown.slot_bits = 64 - __builtin_clzll(3 * keys);
+    /* Where the cache has room, a sparser table saves mispredicted probes. */
+    grown.slot_bits = 64 - __builtin_clzll((keys < KEYS_A_PARTITION / 2 ? 8 : 3) * keys);
     grown.slots = memory_allocate(ctx, (int64_t)sizeof(entry) << grown.slot_bits, err);
     if (!grown.slots)
         return NOCK_ERROR_MEMORY;

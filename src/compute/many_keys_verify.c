@@ -21,13 +21,13 @@ ALWAYS_INLINE bool rows_match_as(const nock_span *rows, const nock_span *keys, c
     ours.width = theirs.width = width;
 
     for (int64_t i = 0; i < list.count; i++)
-        __builtin_prefetch((const char *)theirs.values + (int64_t)ids[list.rows[i]] * width);
+        __builtin_prefetch((const char *)theirs.values + (int64_t)ids[list.rows[i]] * width, 0, 2);
     for (int64_t i = 0; layout != NOCK_LAYOUT_FIXED && i < list.count; i++) {
         if (layout == NOCK_LAYOUT_VIEW && !nock_span_is_valid(&theirs, ids[list.rows[i]]))
             continue;
         const uint8_t *key = nock_span_bytes(&theirs, ids[list.rows[i]], &size);
-        __builtin_prefetch(key);
-        __builtin_prefetch(key + size);
+        __builtin_prefetch(key, 0, 2);
+        __builtin_prefetch(key + size, 0, 2);
     }
     for (int64_t i = 0; i < list.count; i++) {
         int64_t row = list.rows[i];

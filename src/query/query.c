@@ -158,8 +158,9 @@ static nock_status next_rows(query *self, nock_batch **out, nock_error *err)
     return NOCK_OK;
 }
 
-/* Once most rows of a piece are groups of their own, merging costs as much as grouping, and later
- * pieces go straight to `all`. Those that ran meanwhile do so too, or the window would show. */
+/* Once most rows of a piece are groups or distinct values of their own, merging costs as much as
+ * grouping, and later pieces go straight to `all`. Those that ran meanwhile do so too, or the
+ * window would show. */
 static nock_status add_piece(query *self, nock_grouping *all, const piece *part, nock_error *err)
 {
     CHECK(error_repeat(&part->failure, err));
@@ -168,8 +169,10 @@ static nock_status add_piece(query *self, nock_grouping *all, const piece *part,
     if (!part->groups || !self->groups_apart)
         return nock_grouping_consume(all, (nock_datum **)part->columns, part->length, err);
 
-    self->groups_apart =
-        !all->grouper || grouping_count(part->groups) <= part->length / FEWEST_ROWS_A_GROUP;
+    int64_t merged = all->grouper ? grouping_count(part->groups) : 0;
+    for (int64_t i = 0; i < all->aggregate_count; i++)
+        merged = max_int64(merged, part->groups->aggregates[i].distinct);
+    self->groups_apart = merged <= part->length / FEWEST_ROWS_A_GROUP;
     return nock_grouping_merge(all, part->groups, err);
 }
 

@@ -126,3 +126,12 @@ def test_a_join_with_a_large_right_side(repeats):
     order = [("left", "ascending"), ("right", "ascending")]
     found = pa.table(nock.table(left).join(nock.table(right), "key"))
     assert found == left.join(right, "key").sort_by(order)
+
+
+@pytest.mark.parametrize("kind", ["dense", "narrow", "scattered", "floats"])
+@pytest.mark.parametrize("size", [40, LENGTH // 8, LENGTH])
+def test_membership_in_a_large_set(kind, size):
+    column = KINDS[kind]()
+    for skip_nulls in (False, True):
+        found = nc.is_in(nock.array(column[3:]), nock.array(column[:size]), skip_nulls=skip_nulls)
+        assert pa.array(found) == pc.is_in(column[3:], column[:size], skip_nulls=skip_nulls)

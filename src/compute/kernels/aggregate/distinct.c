@@ -94,10 +94,13 @@ static nock_status consume_distinct(const aggregate_run *run, nock_error *err)
     const nock_binding *binding = run->set->binding;
     CHECK(need_store(run->set, !run->ids && binding->function->variant == WANT_COUNT, err));
     distinct_values *distinct = run->set->store;
-    if (!is_by_value(distinct))
-        return add_pairs(distinct, run, err);
     distinct->has_null |= run->null_count > 0;
-    return mode_of(binding) == COUNT_NULL ? NOCK_OK : add_values(distinct, *run->columns, err);
+    if (!is_by_value(distinct))
+        CHECK(add_pairs(distinct, run, err));
+    else if (mode_of(binding) != COUNT_NULL)
+        CHECK(add_values(distinct, *run->columns, err));
+    run->set->distinct = grouping_count(distinct->grouping);
+    return NOCK_OK;
 }
 
 /* The distinct pairs so far, and their owners as a borrowed list. Start as {0}. */

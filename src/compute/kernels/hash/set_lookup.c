@@ -91,16 +91,20 @@ static void compare_with_few(const kernel_run *run, const value_set *set)
             simd()->bits_logic(LOGIC_OR, (bits){out, 0}, (bits){equal, 0}, count, out);
         }
     }
-    bool null_matches = set->has_null && !skips_nulls(run->binding);
-    simd()->bits_logic(null_matches ? LOGIC_OR_NOT : LOGIC_AND, (bits){run->values, 0},
-                       span_validity(run->operands), run->length, run->values);
 }
 
 static nock_status run_is_in(const kernel_run *run, nock_error *err)
 {
     const value_set *set = run->binding->state;
-    if (is_best_compared(set, run->operands)) {
-        compare_with_few(run, set);
+    bool is_filtered = set->filter.bits && run->operands->layout == NOCK_LAYOUT_FIXED;
+    if (is_filtered || is_best_compared(set, run->operands)) {
+        if (is_filtered)
+            CHECK(word_filter_find(&set->filter, set->groups, run->operands, run->values, err));
+        else
+            compare_with_few(run, set);
+        bool null_matches = set->has_null && !skips_nulls(run->binding);
+        simd()->bits_logic(null_matches ? LOGIC_OR_NOT : LOGIC_AND, (bits){run->values, 0},
+                           span_validity(run->operands), run->length, run->values);
         return NOCK_OK;
     }
     uint32_t *ids = memory_allocate(run->ctx, run->length * 4, err);
@@ -143,6 +147,10 @@ static nock_status bind_lookup(nock_context *ctx, nock_binding *binding, nock_er
 
     CHECK(option_to_array(ctx, options->value_set, &values, err));
     nock_status status = value_set_create(ctx, values, type, (value_set **)&binding->state, err);
+    value_set *set = binding->state;
+    if (status == NOCK_OK && binding->function->variant == IS_IN && !set->few &&
+        type->number != NUMBER_NONE && type->layout == NOCK_LAYOUT_FIXED)
+        status = word_filter_create(set->groups, &set->filter, err);
     nock_array_release(values);
     binding->type = result_type(binding);
     binding->elementwise =

@@ -13,6 +13,7 @@ static void clear_set(void *self)
     object_release(set->groups);
     vector_clear(&set->positions);
     nock_array_release(set->few);
+    memory_free(set->filter.bits);
 }
 
 /* `first` is the position of row 0 in the whole list. */

@@ -3,7 +3,7 @@
 #define NOCK_COMPUTE_KERNELS_HASH_VALUE_SET_H
 
 #include "base/vector.h"
-#include "compute/grouper.h"
+#include "compute/kernels/hash/word_filter.h"
 
 /* A counted object. */
 typedef struct value_set {
@@ -11,7 +11,8 @@ typedef struct value_set {
     grouper *groups;
     vector positions; /* an int32_t for each id: where the value first stands in the given list */
     bool has_null;
-    nock_array *few; /* the distinct values, if they are few and not nested */
+    nock_array *few;    /* the distinct values, if they are few and not nested */
+    word_filter filter; /* is_in makes one for more numbers than that */
 } value_set;
 
 #define FEW_VALUES 16

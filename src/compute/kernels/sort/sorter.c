@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "base/context.h"
 #include "compute/kernels/sort/rounds.h"
 
 #define SMALL_RANGE 24
@@ -251,23 +252,47 @@ static nock_status take_scratch(sorter *all, int64_t count, nock_error *err)
     return all->scratch ? NOCK_OK : NOCK_ERROR_MEMORY;
 }
 
-/* For a pass that had no scratch. */
-static nock_status sort_bucket_apart(void *state, int64_t bucket, nock_error *err)
+static row_range bucket_of(const digit_pass *pass, int64_t bucket)
 {
-    const digit_pass *pass = state;
     const int64_t *ends = pass->counts + (pass->parts - 1) * pass->buckets;
-    sort_round round = pass->round;
-    sorter own = *round.all;
-    own.first_place = bucket ? ends[bucket - 1] : 0;
-    own.items += own.first_place;
-    own.wants.ties = own.wants.ties ? own.wants.ties + own.first_place : NULL;
-    row_range range = {0, ends[bucket] - own.first_place};
-    round.all = &own;
-    if (range.length == 0)
-        return NOCK_OK;
+    int64_t start = bucket ? ends[bucket - 1] : 0;
+    return (row_range){start, ends[bucket] - start};
+}
 
-    CHECK(take_scratch(&own, range.length, err));
-    nock_status status = sort_codes(round, own.items, range, err);
+/* The buckets of a pass that had no scratch, for each task to take in turn. */
+typedef struct bucket_queue {
+    const digit_pass *pass;
+    int64_t largest;
+    _Atomic int64_t next;
+} bucket_queue;
+
+static nock_status sort_buckets_apart(void *state, int64_t index, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    bucket_queue *queue = state;
+    const sorter *all = queue->pass->round.all;
+    sort_round round = queue->pass->round;
+    sorter own = *all;
+    int64_t room = 0;
+    (void)index;
+    round.all = &own;
+
+    for (int64_t bucket; (bucket = queue->next++) < queue->pass->buckets;) {
+        row_range range = bucket_of(queue->pass, bucket);
+        if (range.length == 0)
+            continue;
+        TRY(context_check_cancelled(all->ctx, err));
+        if (range.length > room) {
+            room = min_int64(16 * range.length, queue->largest);
+            memory_free(own.scratch);
+            TRY(take_scratch(&own, room, err));
+        }
+        own.first_place = range.start;
+        own.items = all->items + range.start;
+        own.wants.ties = all->wants.ties ? all->wants.ties + range.start : NULL;
+        TRY(sort_codes(round, own.items, (row_range){0, range.length}, err));
+    }
+done:
     memory_free(own.scratch);
     return status;
 }
@@ -287,8 +312,12 @@ static nock_status run_pass(digit_pass *pass, nock_error *err)
     CHECK(run_parts(all, pass->parts, scatter_digits, pass, err));
     if (pass->kept_bits != UINT64_MAX)
         return NOCK_OK;
-    if (!pass->from)
-        return run_parts(all, (int)pass->buckets, sort_bucket_apart, pass, err);
+    if (!pass->from) {
+        bucket_queue queue = {pass};
+        for (int64_t bucket = 0; bucket < pass->buckets; bucket++)
+            queue.largest = max_int64(queue.largest, bucket_of(pass, bucket).length);
+        return run_parts(all, pass->parts, sort_buckets_apart, &queue, err);
+    }
     int tasks = pass->parts == 1 ? 1 : (int)min_int64(pass->buckets, 256);
     pass->buckets_a_task = pass->buckets / tasks;
     return run_parts(all, tasks, sort_buckets, pass, err);
