@@ -84,13 +84,22 @@ NOCK_MUST_CHECK nock_status key_column_entries(nock_context *ctx, const key_colu
                                                const nock_array *dictionary, int64_t **out,
                                                nock_error *err);
 
-/* These three take flat rows of bytes or of a fixed width; the last, at most KEY_BLOCK.
+/* These take flat rows of bytes or of a fixed width; the last, at most KEY_BLOCK.
  *
  * The first two are for a type of one word, and give equal words exactly for equal values. The
  * first gives any word for a null. The second spreads the words evenly and gives 0 for a null; it
  * returns false if a value gives 0 too. */
 void load_key_words(const nock_span *rows, uint64_t *words);
 bool scramble_key_words(const nock_span *rows, uint64_t *words);
+
+/* The words of load_key_words: where they lie, or else in `buffer`. */
+static inline const uint64_t *key_words(const nock_span *rows, uint64_t *buffer)
+{
+    if (rows->width == 8 && rows->family != NOCK_FAMILY_FLOAT && (uintptr_t)rows->values % 8 == 0)
+        return rows->values;
+    load_key_words(rows, buffer);
+    return buffer;
+}
 
 /* With `continues`, `hashes` holds those of earlier columns, which are mixed in. */
 void hash_key_rows(const nock_span *rows, bool continues, uint64_t *hashes);

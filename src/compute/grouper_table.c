@@ -92,10 +92,12 @@ ALWAYS_INLINE bool key_matches(const key_table *table, const uint64_t *stored, c
     return difference == 0;
 }
 
-/* The key of a slot's entry; for an empty slot, one that can be read. */
+/* The key of a slot's entry; for an empty slot, one that can be read. A comparison's flag
+ * would land in part of a register, and chain each row's load to the row before. */
 ALWAYS_INLINE const uint64_t *entry_key(const uint64_t *stored, int64_t words, uint32_t entry)
 {
-    return stored + (entry - (entry != 0)) * words;
+    uint64_t id = (uint64_t)entry - 1;
+    return stored + (id + (id >> 63)) * words;
 }
 
 /* The id of a key, given the entry that most likely holds it, or 0 if none does. It has no branch

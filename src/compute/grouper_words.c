@@ -194,9 +194,11 @@ bool scramble_key_words(const nock_span *rows, uint64_t *words)
 {
     uint64_t seed = hash_process_seed();
     bool has_zero = false;
-    load_key_words(rows, words);
+    const uint64_t *values = key_words(rows, words);
+#pragma GCC unroll 4
     for (int64_t row = 0, count = rows->length; row < count; row++) {
-        uint64_t word = (words[row] ^ seed) * HASH_SALT_A;
+        __builtin_prefetch((const char *)(values + row) + PREFETCH_BYTES);
+        uint64_t word = (values[row] ^ seed) * HASH_SALT_A;
         has_zero |= word == 0;
         words[row] = (word ^ word >> 32) * HASH_SALT_B;
     }

@@ -9,7 +9,7 @@
 
 /* From so many keys on, each way beats a grouper. */
 #define FEWEST_WORDS 16384
-#define FEWEST_HASHED_WORDS 50000
+#define FEWEST_HASHED_WORDS 50000 /* if no ids are made for them */
 #define FEWEST_HASHED 180000
 
 /* Ids that only we need may not take much more memory than the keys do. */
@@ -151,7 +151,7 @@ static nock_status make_room(numbering_job *job, bool needs_ids, nock_error *err
         array_allocate_buffer(ctx, job->firsts, BUFFER_VALUES, blocks * (TASK_ROWS / 8), err);
     if (!search->firsts)
         return NOCK_ERROR_MEMORY;
-    memset(search->firsts + (blocks - 1) * (TASK_ROWS / 8), 0, TASK_ROWS / 8);
+    memset(search->firsts, 0, blocks * (TASK_ROWS / 8));
     if (search->ids || !needs_ids)
         return NOCK_OK;
     search->ids = job->found->own_ids = memory_allocate(ctx, 4 * search->length, err);
@@ -175,7 +175,8 @@ static nock_status search_keys(numbering_job *job, nock_error *err)
         CHECK(search_sorted(search, err));
     else if (has_words && words_are_dense(search, &survey))
         CHECK(search_dense(search, &survey, err));
-    else if (search->estimate >= (has_words ? FEWEST_HASHED_WORDS : FEWEST_HASHED))
+    else if (search->estimate >=
+             (has_words && !found->own_ids ? FEWEST_HASHED_WORDS : FEWEST_HASHED))
         CHECK(search_hashed(search, &has_failed, err));
     else
         return NOCK_OK;

@@ -49,6 +49,7 @@ typedef struct hashed_job {
     int64_t partitions_a_task;
     vector *known; /* for each partition, the entries of earlier slabs */
     rank_entry *ranks;
+    bool marks_at_once; /* no ids are needed, and so few rows are first that each is marked alone */
     _Atomic bool has_failed;
 
     int64_t first_block; /* of the slab */
@@ -192,6 +193,9 @@ static nock_status lead_partition(const hashed_job *job, leader_table *table, in
                                        min_int64(piece.length - done, STEP_ITEMS),
                                        (uint32_t)((job->first_block + block) * TASK_ROWS), fresh);
             keys += added;
+            for (int64_t i = 0; job->marks_at_once && i < added; i++)
+                atomic_fetch_or((_Atomic uint8_t *)&job->search->firsts[fresh[i].leader / 8],
+                                (uint8_t)(1 << fresh[i].leader % 8));
             if (!is_last_slab)
                 CHECK(vector_append(ctx, known, fresh, added, sizeof *fresh, err));
         }
@@ -248,7 +252,8 @@ static nock_status run_slab(hashed_job *job, nock_error *err)
     TRY(pool_run(ctx, job->blocks, INT64_MAX, partition_block, job, err));
     TRY(pool_run(ctx, job->partitions / job->partitions_a_task, INT64_MAX, lead_partitions, job,
                  err));
-    TRY(pool_run(ctx, job->blocks, INT64_MAX, collect_leaders, job, err));
+    if (!job->marks_at_once)
+        TRY(pool_run(ctx, job->blocks, INT64_MAX, collect_leaders, job, err));
 done:
     memory_free(MOVE(job->starts));
     memory_free(MOVE(job->items));
@@ -313,6 +318,7 @@ nock_status search_hashed(key_search *search, bool *has_failed, nock_error *err)
     int64_t blocks = task_count(search->length);
     int64_t threads = nock_context_threads(ctx);
     hashed_job job = {search, FEWEST_PARTITION_BITS};
+    job.marks_at_once = !search->ids && search->estimate < search->length / 12;
     while (job.partition_bits < MOST_PARTITION_BITS &&
            search->estimate >> job.partition_bits > KEYS_A_PARTITION)
         job.partition_bits++;

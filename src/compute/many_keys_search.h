@@ -14,7 +14,7 @@ typedef struct key_search {
     int64_t length;
     int64_t estimate; /* of the distinct keys */
     uint32_t *ids;    /* NULL if nobody needs them */
-    uint8_t *firsts;  /* a bit for each row, with room for whole blocks */
+    uint8_t *firsts;  /* a bit for each row, clear at first, with room for whole blocks */
     uint32_t *before; /* for each block and for the end, how many first rows lie before it */
 } key_search;
 

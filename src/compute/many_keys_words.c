@@ -140,10 +140,10 @@ typedef struct dense_job {
 static int64_t load_places(const dense_job *job, int64_t row, int64_t end,
                            uint32_t *restrict places)
 {
-    uint64_t words[KEY_BLOCK];
+    uint64_t buffer[KEY_BLOCK];
     uint64_t least = job->least;
     nock_span rows = search_rows(job->search, 0, row, end);
-    load_key_words(&rows, words);
+    const uint64_t *words = key_words(&rows, buffer);
     for (int64_t i = 0; i < rows.length; i++)
         places[i] = (uint32_t)(words[i] - least);
     for (null_walk null = {span_validity(&rows), rows.length}; null_walk_next(&null);)

@@ -69,6 +69,8 @@ def test_distinct_values_keep_the_order_of_first_appearance(kind, threads):
 def test_more_rows_than_one_slab_remember_the_earlier_keys():
     column = pa.array(drawn(200_000, 1_200_000) * 1_000_003)
     assert pa.array(nc.dictionary_encode(nock.array(column))) == pc.dictionary_encode(column)
+    column = pa.array(drawn(70_000, 1_200_000) * 1_000_003)
+    assert pa.array(nc.unique(nock.array(column))) == pc.unique(column)
 
 
 def test_zeros_are_one_key_among_many():

@@ -51,21 +51,31 @@ done:
     return status;
 }
 
-static void mark_candidates(word_filter filter, const nock_span *rows, uint8_t *out)
+ALWAYS_INLINE void mark_as(word_filter filter, const nock_span *rows, uint8_t *out)
 {
-    uint64_t words[KEY_BLOCK];
+    uint64_t buffer[KEY_BLOCK];
     uint8_t passes[KEY_BLOCK];
     for (int64_t start = 0; start < rows->length; start += KEY_BLOCK) {
         int64_t count = min_int64(rows->length - start, KEY_BLOCK);
         nock_span block = nock_span_slice(rows, start, count);
-        load_key_words(&block, words);
+        const uint64_t *words = key_words(&block, buffer);
+#pragma GCC unroll 4
         for (int64_t i = 0; i < count; i++) {
             uint64_t place = place_of(filter, words[i]);
-            passes[i] = filter.bits[place / 64] >> place % 64 & 1;
+            __builtin_prefetch((const char *)(words + i) + PREFETCH_BYTES);
+            passes[i] = (filter.bits[place / 64] & UINT64_C(1) << place % 64) != 0;
         }
         simd()->compare[NUMBER_UINT8](COMPARE_NOT_EQUAL, passes, &(uint8_t){0}, true, count,
                                       out + start / 8);
     }
+}
+
+static void mark_candidates(word_filter filter, const nock_span *rows, uint8_t *out)
+{
+    if (filter.factor == 1)
+        mark_as((word_filter){filter.bits, filter.least, 1, filter.size}, rows, out);
+    else
+        mark_as(filter, rows, out);
 }
 
 nock_status word_filter_find(const word_filter *filter, const grouper *set, const nock_span *rows,
