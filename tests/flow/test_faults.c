@@ -201,29 +201,51 @@ TEST(a_source_gives_every_row_or_an_error)
     assert_true(sweep_all_faults(&job, &self) > 10);
 }
 
-typedef struct ending {
+typedef struct sending {
+    nock_context *ctx;
+    const scene *at;
+    char address[200]; /* empty if `sender` is given */
     nock_operator *sender;
-    nock_status status;
     nock_error error;
-} ending;
+} sending;
 
-/* It waits for the receiver. */
-static void *send_end(void *state)
+static void *send_rows(void *state)
 {
-    ending *self = state;
-    self->status = nock_operator_push(self->sender, NOCK_EVENT_END, NULL, 0, &self->error);
+    nock_status status = NOCK_OK;
+    sending *self = state;
+    nock_error *err = &self->error;
+
+    if (!self->sender)
+        TRY(nock_channel_connect(self->ctx, self->address, self->at->schema, NULL, &self->sender,
+                                 err));
+    for (int64_t i = 0; i < COUNT_OF(self->at->rows); i++)
+        TRY(nock_operator_push(self->sender, NOCK_EVENT_BATCH, self->at->rows[i], 0, err));
+    TRY(nock_operator_push(self->sender, NOCK_EVENT_END, NULL, 0, err));
+done:
+    /* With no connection to cut, the receiver would go on waiting. */
+    if (!self->sender)
+        nock_context_set_cancelled(self->ctx, true);
     nock_operator_release(MOVE(self->sender));
+    err->status = status;
     return NULL;
 }
 
-static nock_status connect_sender(nock_context *ctx, const scene *self, nock_inbox *inbox,
-                                  nock_operator **out, nock_error *err)
+static nock_status receive_rows(scene *self, nock_inbox *inbox, nock_error *err)
 {
-    if (!self->address)
-        return nock_channel_in_process(ctx, inbox, self->schema, NULL, out, err);
-    CHECK(nock_inbox_listen(inbox, self->address, err));
-    CHECK(nock_channel_connect(ctx, nock_inbox_address(inbox), self->schema, NULL, out, err));
-    return nock_inbox_accept(inbox, err);
+    nock_status status = NOCK_OK;
+    nock_batch *batches[3] = {0};
+    nock_event event;
+    int64_t value;
+
+    if (self->address)
+        TRY(nock_inbox_accept(inbox, err));
+    for (int64_t i = 0; i < COUNT_OF(batches); i++)
+        TRY(nock_inbox_next(inbox, -1, &event, &batches[i], &value, err));
+    assert_int_equal(event, NOCK_EVENT_END);
+    OK(nock_table_from_batches(NULL, self->schema, batches, 2, &self->found, &test_error));
+done:
+    handles_release((void **)batches, COUNT_OF(batches));
+    return status;
 }
 
 static nock_status pass_rows(nock_context *ctx, void *state, nock_error *err)
@@ -231,34 +253,29 @@ static nock_status pass_rows(nock_context *ctx, void *state, nock_error *err)
     nock_status status = NOCK_OK;
     scene *self = state;
     nock_inbox *inbox = NULL;
-    nock_batch *batches[2] = {0};
-    ending end = {0};
-    nock_event event;
-    int64_t value;
+    sending other = {ctx, self};
     pthread_t thread;
 
     TRY(nock_inbox_create(ctx, NULL, NULL, &inbox, err));
-    TRY(connect_sender(ctx, self, inbox, &end.sender, err));
-    for (int64_t i = 0; i < COUNT_OF(batches); i++) {
-        TRY(nock_operator_push(end.sender, NOCK_EVENT_BATCH, self->rows[i], 0, err));
-        TRY(nock_inbox_next(inbox, -1, &event, &batches[i], &value, err));
+    if (self->address) {
+        TRY(nock_inbox_listen(inbox, self->address, err));
+        (void)snprintf(other.address, sizeof other.address, "%s", nock_inbox_address(inbox));
+    } else {
+        TRY(nock_channel_in_process(ctx, inbox, self->schema, NULL, &other.sender, err));
     }
-
-    nock_batch *none;
-    assert_int_equal(pthread_create(&thread, NULL, send_end, &end), 0);
-    status = nock_inbox_next(inbox, -1, &event, &none, &value, err);
+    assert_int_equal(pthread_create(&thread, NULL, send_rows, &other), 0);
+    status = receive_rows(self, inbox, err);
     nock_inbox_release(MOVE(inbox));
     pthread_join(thread, NULL);
-    /* The end that met no fault sees only a cut. */
-    if (end.status != NOCK_OK && end.error.system_code != ECONNRESET &&
-        end.error.system_code != EPIPE)
-        status = error_repeat(&end.error, err);
-    TRY(status);
-    assert_int_equal(event, NOCK_EVENT_END);
-    OK(nock_table_from_batches(NULL, self->schema, batches, 2, &self->found, &test_error));
+    nock_context_set_cancelled(ctx, false);
+
+    /* The end that met no fault sees only a cut, even if all that was lost is the last answer. */
+    bool met_fault = other.error.status == NOCK_ERROR_MEMORY || other.error.system_code == EIO;
+    if (other.error.status != NOCK_OK && met_fault) {
+        nock_table_release(MOVE(self->found));
+        status = error_repeat(&other.error, err);
+    }
 done:
-    handles_release((void **)batches, COUNT_OF(batches));
-    nock_operator_release(end.sender);
     nock_inbox_release(inbox);
     return status;
 }

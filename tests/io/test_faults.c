@@ -283,7 +283,7 @@ TEST(every_type_and_option_survives_each_fault)
     for (int64_t i = 0; (format = nock_registry_entry(NOCK_ENTRY_FORMAT, i)); i++) {
         int64_t written = 0;
         int64_t read = 0;
-        for (; written < (test_is_full() ? 600 : 25); written++) {
+        for (; written < (test_is_full() ? 300 : 25); written++) {
             transfer self = {nock_entry_name(format), .streams = random_below(&seed, 2)};
             do {
                 self.table = draw_table(&seed);

@@ -6,6 +6,7 @@
 
 #include "base/vector.h"
 #include "core/datum.h"
+#include "support/generator.h"
 #include "support/ipc_bytes.h"
 #include "support/literals.h"
 
@@ -25,15 +26,37 @@ static int make_rows(void **cmocka_state)
     return 0;
 }
 
+/* A file's bytes, from a source that cannot go back. */
+static nock_status read_stream(void *file, void *bytes, int64_t capacity, int64_t *count,
+                               nock_error *err)
+{
+    *count = (int64_t)fread(bytes, 1, (size_t)capacity, file);
+    return ferror(file) ? ERROR(NOCK_ERROR_IO, "cannot read") : NOCK_OK;
+}
+
+static nock_table *read_piped(const char *path)
+{
+    static const nock_input_callbacks callbacks = {sizeof callbacks, read_stream};
+    FILE *file = fopen(path, "rb");
+    nock_input *input;
+    nock_table *table;
+
+    OK(nock_input_create(several, "pipe", &callbacks, file, &input, &test_error));
+    OK(nock_table_read(several, input, NULL, NULL, &table, &test_error));
+    nock_input_release(input);
+    assert_int_equal(fclose(file), 0);
+    return table;
+}
+
 static void write_rows(nock_context *ctx, const nock_table *table, const char *path,
-                       const char *format, const char *settings)
+                       const char *format, const char *settings, int64_t batch_rows)
 {
     nock_output *output;
     nock_reader *reader;
     nock_writer *writer;
 
     OK(nock_output_open(ctx, path, NULL, &output, &test_error));
-    OK(nock_reader_from_table(ctx, table, 0, &reader, &test_error));
+    OK(nock_reader_from_table(ctx, table, batch_rows, &reader, &test_error));
     OK(nock_writer_open(ctx, output, format, nock_table_schema(table), options_of(settings),
                         &writer, &test_error));
     OK(nock_writer_write_all(writer, reader, &test_error));
@@ -87,15 +110,36 @@ TEST(every_format_gives_on_many_threads_what_it_does_on_one)
     const nock_entry *entry;
 
     for (int64_t i = 0; (entry = nock_registry_entry(NOCK_ENTRY_FORMAT, i)); i++) {
-        write_rows(one, rows, paths[0], nock_entry_name(entry), "");
+        write_rows(one, rows, paths[0], nock_entry_name(entry), "", 0);
         nock_table *whole = keep(read_rows(one, paths[0], NULL));
         nock_table *chosen = keep(read_rows(one, paths[0], QUERY));
         for (int64_t at = 0; at < COUNT_OF(settings); at++) {
-            write_rows(several, rows, paths[1], nock_entry_name(entry), settings[at]);
+            write_rows(several, rows, paths[1], nock_entry_name(entry), settings[at], at * 5000);
             assert_alike(read_rows(several, paths[1], NULL), nock_table_retain(whole));
             assert_alike(read_rows(several, paths[1], QUERY), nock_table_retain(chosen));
         }
+        assert_alike(read_piped(paths[0]), nock_table_retain(whole));
     }
+}
+
+/* One field, so that all the parallel work lies within it. */
+TEST(one_long_column_is_shared_out_too)
+{
+    static const char *const formats[] = {"arrow", "parquet"};
+    const char *path = scratch_path("long");
+    nock_type *pair = struct_of(SIMPLE(INT64), SIMPLE(STRING));
+    nock_array *part = keep(generate_array((column_spec){pair, 20000}));
+    nock_array *parts[16] = {0};
+    nock_table *whole;
+
+    for (int64_t i = 0; i < COUNT_OF(parts) - 1; i++)
+        parts[i] = part;
+    OK(nock_table_combine(several, table_of_chunks(parts), &whole, &test_error));
+    for (int64_t i = 0; i < COUNT_OF(formats); i++) {
+        write_rows(several, whole, path, formats[i], "compression=zstd", 0);
+        assert_alike(read_rows(several, path, NULL), nock_table_retain(whole));
+    }
+    nock_table_release(whole);
 }
 
 static nock_table *read_folder(nock_context *ctx, const char *folder)
@@ -119,7 +163,7 @@ TEST(small_files_that_are_read_ahead_keep_their_order)
             nock_table *part;
             (void)snprintf(name, sizeof name, "folder/%d", file);
             OK(nock_table_slice(NULL, rows, file * INT64_C(500), 500, &part, &test_error));
-            write_rows(one, keep(part), scratch_path(name), nock_entry_name(entry), "");
+            write_rows(one, keep(part), scratch_path(name), nock_entry_name(entry), "", 0);
         }
         assert_alike(read_folder(several, folder), read_folder(one, folder));
     }
@@ -145,7 +189,7 @@ TEST(the_readers_of_one_parquet_file_may_each_have_a_thread)
     shared_file self;
     nock_input *input;
 
-    write_rows(several, rows, path, "parquet", "row_group_size=9000 bloom_filter=true");
+    write_rows(several, rows, path, "parquet", "row_group_size=9000 bloom_filter=true", 0);
     OK(nock_input_open(several, path, NULL, &input, &test_error));
     OK(nock_parquet_file_open(several, keep(input), NULL, &self.file, &test_error));
     self.clauses = options_of(QUERY);
@@ -159,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_on_many_threads_what_it_does_on_one),
+        cmocka_unit_test(one_long_column_is_shared_out_too),
         cmocka_unit_test(small_files_that_are_read_ahead_keep_their_order),
         cmocka_unit_test(the_readers_of_one_parquet_file_may_each_have_a_thread),
     };
