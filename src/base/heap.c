@@ -12,13 +12,16 @@
 
 #ifdef NOCK_SANITIZED
 #define LARGE_BLOCK SIZE_MAX
+#define MEDIUM_BLOCK SIZE_MAX
 #else
 #define LARGE_BLOCK ((size_t)128 << 10)
+#define MEDIUM_BLOCK ((size_t)2 << 10)
 #endif
 #define HUGE_PAGE ((size_t)2 << 20)
 #define HEADER_ROOM ((size_t)4 << 10)
 #define REGION_SIZE ((size_t)16 << 20)
 #define MOST_CACHED ((size_t)2 << 30)
+#define MOST_MEDIUM_CACHED ((size_t)96 << 20)
 #define SHARE_OF_MEMORY 16
 #define CLASS_COUNT (64 * 4)
 
@@ -43,6 +46,8 @@ static struct {
     size_t mapped; /* all the blocks under HUGE_PAGE that were ever made */
     char *region;  /* what is left of the huge pages that such blocks share */
     size_t region_size;
+    link_node *medium[CLASS_COUNT]; /* from malloc, joined by `next` alone */
+    size_t medium_bytes;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void lock_cache(void)
@@ -124,9 +129,58 @@ static void drop_region(void)
     cache.region_size = 0;
 }
 
+static void drop_medium(void)
+{
+    for (int i = 0; i < CLASS_COUNT; i++) {
+        while (cache.medium[i]) {
+            link_node *block = cache.medium[i];
+            cache.medium[i] = block->next;
+            free(block);
+        }
+    }
+    cache.medium_bytes = 0;
+}
+
+/* Rounds a size up to eight steps a doubling, and gives the list for it. */
+static link_node **medium_list(size_t *size)
+{
+    int shift = 60 - __builtin_clzll(*size - 1);
+    size_t steps = ((*size - 1) >> shift) + 1;
+    *size = steps << shift;
+    return &cache.medium[shift * 8 + (int)steps];
+}
+
+/* When the many small chunks of a column go, malloc gives their pages back to the system, and the
+ * next result pays for fresh ones. So these are kept too. */
+static void *allocate_medium(size_t size)
+{
+    link_node **list = medium_list(&size);
+    enter_cache();
+    link_node *block = *list;
+    if (block) {
+        *list = block->next;
+        cache.medium_bytes -= size;
+    }
+    unlock_cache();
+    return block ? block : malloc(size);
+}
+
+static void free_medium(link_node *block, size_t size)
+{
+    link_node **list = medium_list(&size);
+    enter_cache();
+    if (cache.medium_bytes > MOST_MEDIUM_CACHED || cache.medium_bytes > cache.limit)
+        drop_medium();
+    block->next = *list;
+    *list = block;
+    cache.medium_bytes += size;
+    unlock_cache();
+}
+
 void nock_memory_trim(void)
 {
     enter_cache();
+    drop_medium();
     evict_down_to(0);
     drop_region();
     unlock_cache();
@@ -181,7 +235,7 @@ void *heap_allocate(void *state, size_t size)
 {
     (void)state;
     if (size < LARGE_BLOCK)
-        return malloc(size);
+        return size < MEDIUM_BLOCK ? malloc(size) : allocate_medium(size);
 
     size = class_size(size);
     enter_cache();
@@ -202,7 +256,10 @@ void heap_free(void *state, void *block, size_t size)
 {
     (void)state;
     if (size < LARGE_BLOCK) {
-        free(block);
+        if (size < MEDIUM_BLOCK)
+            free(block);
+        else
+            free_medium(block, size);
         return;
     }
 
@@ -223,8 +280,11 @@ void heap_free(void *state, void *block, size_t size)
 
 void *heap_reallocate(void *state, void *block, size_t old_size, size_t new_size)
 {
-    if (old_size < LARGE_BLOCK && new_size < LARGE_BLOCK)
+    if (old_size < LARGE_BLOCK && new_size < LARGE_BLOCK) {
+        if (new_size >= MEDIUM_BLOCK)
+            medium_list(&new_size);
         return realloc(block, new_size);
+    }
     if (old_size >= LARGE_BLOCK && new_size >= LARGE_BLOCK &&
         class_size(old_size) == class_size(new_size))
         return block;

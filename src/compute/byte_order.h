@@ -45,7 +45,11 @@ ALWAYS_INLINE keyed_bytes read_keyed(const key_reader *reader, nock_layout layou
         for (int64_t i = 0; i < value.size; i++)
             value.key |= (uint64_t)value.data[i] << (8 * i);
     }
-    value.key = __builtin_bswap64(value.key & low_bits(8 * min_int64(value.size, 8)));
+    /* A mask from memory, since sizes are too mixed for a branch. */
+    static const uint64_t masks[2] = {~UINT64_C(0)};
+    uint64_t mask;
+    memcpy(&mask, (const uint8_t *)masks + 8 - min_int64(value.size, 8), sizeof mask);
+    value.key = __builtin_bswap64(value.key & mask);
     return value;
 }
 
@@ -53,7 +57,7 @@ ALWAYS_INLINE keyed_bytes read_keyed(const key_reader *reader, nock_layout layou
 ALWAYS_INLINE int order_keyed(keyed_bytes a, keyed_bytes b)
 {
     if (LIKELY(a.key != b.key))
-        return a.key < b.key ? -1 : 1;
+        return 2 * (a.key > b.key) - 1;
     int64_t common = min_int64(a.size, b.size);
     int order = common > 8 ? memcmp(a.data + 8, b.data + 8, common - 8) : 0;
     return order ? order : (a.size > b.size) - (a.size < b.size);

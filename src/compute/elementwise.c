@@ -1,5 +1,6 @@
 /* The executor of elementwise functions. It cuts the arguments into pieces that lie within one
  * chunk of each, and spreads the blocks of those pieces over the pool. */
+#include "base/context.h"
 #include "base/pool.h"
 #include "base/vector.h"
 #include "compute/block.h"
@@ -12,7 +13,7 @@ typedef struct piece {
     int64_t length;
     int64_t first_task;
     lookup table;
-    nock_array *result; /* for a kernel with `run` */
+    nock_array *result; /* for a kernel with `run`, or from a shortcut */
     uint8_t *values;
     uint8_t *validity; /* NULL where there is nothing to write */
 } piece;
@@ -30,6 +31,7 @@ typedef struct execution {
     int64_t work_bytes;
     vector *made;      /* for a kernel with `make`: the arrays of each task */
     int64_t first_row; /* of a call on spans, for error messages */
+    bool streams;
 } execution;
 
 static int64_t block_rows(const execution *job)
@@ -85,7 +87,11 @@ static nock_status run_task(void *state, int64_t task, nock_error *err)
     kernel_run run = run_of_rows(job, part, rows, STACK_LIST(nock_span, job->binding->arity));
     run.values = part->values + result_bytes(job, start);
     run.validity = part->validity ? part->validity + start / 8 : NULL;
-    return block_fill(&run, &part->table, err);
+    run.streams = job->streams;
+    nock_status status = block_fill(&run, &part->table, err);
+    if (job->streams)
+        atomic_thread_fence(memory_order_seq_cst);
+    return status;
 }
 
 static nock_status run_on_spans(execution job, nock_span *operands, int64_t rows, nock_array **out,
@@ -149,9 +155,26 @@ static nock_status prepare_validity(const execution *job, piece *part, nock_erro
     return part->validity ? NOCK_OK : NOCK_ERROR_MEMORY;
 }
 
+static nock_status try_shortcut(const execution *job, piece *part, nock_error *err)
+{
+    const nock_binding *binding = job->binding;
+    if (!binding->elementwise->shortcut || part->length <= TASK_ROWS)
+        return NOCK_OK;
+    for (int64_t i = 0; i < binding->arity; i++) {
+        if (!job->is_scalar[i] && binding->flat_types[i] != binding->argument_types[i])
+            return NOCK_OK;
+    }
+    kernel_run run =
+        run_of_rows(job, part, (row_range){0, part->length}, STACK_LIST(nock_span, binding->arity));
+    return binding->elementwise->shortcut(&run, &part->result, err);
+}
+
 static nock_status prepare_piece(execution *job, piece *part, nock_error *err)
 {
     part->first_task = job->task_count;
+    CHECK(try_shortcut(job, part, err));
+    if (part->result)
+        return NOCK_OK;
     job->task_count += divide_up(part->length, block_rows(job));
     if (job->binding->elementwise->run) {
         CHECK(array_new(job->ctx, job->binding->type, part->length, 0, &part->result, err));
@@ -168,13 +191,14 @@ static nock_status prepare_pieces(execution *job, int64_t rows, nock_error *err)
 {
     nock_context *ctx = job->ctx;
     int64_t bytes = work_bytes(job->binding->type, rows);
+    job->streams = bytes >= STREAMED_BYTES;
     for (int64_t i = 0; i < job->binding->arity; i++) {
         if (!job->is_scalar[i])
             bytes = size_add(bytes, work_bytes(job->binding->argument_types[i], rows));
     }
     for (int64_t i = 0; i < job->piece_count; i++)
         CHECK(prepare_piece(job, &job->pieces[i], err));
-    if (job->binding->elementwise->make)
+    if (job->binding->elementwise->make && job->task_count > 0)
         CHECK(ALLOCATE(job->made, job->task_count));
     job->work_bytes = bytes;
     return NOCK_OK;
@@ -222,11 +246,15 @@ done:
 /* Lists the results in order, without taking them over. */
 static nock_status list_results(const execution *job, vector *out, nock_error *err)
 {
-    for (int64_t i = 0; job->made && i < job->task_count; i++)
-        CHECK(vector_append(job->ctx, out, job->made[i].items, job->made[i].count, sizeof(void *),
-                            err));
-    for (int64_t i = 0; !job->made && i < job->piece_count; i++)
-        CHECK(vector_append(job->ctx, out, &job->pieces[i].result, 1, sizeof(void *), err));
+    for (int64_t i = 0; i < job->piece_count; i++) {
+        const piece *part = &job->pieces[i];
+        int64_t end = i + 1 < job->piece_count ? part[1].first_task : job->task_count;
+        if (part->result)
+            CHECK(vector_append(job->ctx, out, &part->result, 1, sizeof(void *), err));
+        for (int64_t task = part->first_task; job->made && task < end; task++)
+            CHECK(vector_append(job->ctx, out, job->made[task].items, job->made[task].count,
+                                sizeof(void *), err));
+    }
     return NOCK_OK;
 }
 
@@ -251,12 +279,22 @@ static nock_status run_on_spans(execution job, nock_span *operands, int64_t rows
     if (rows == 0)
         return nock_array_nulls(job.ctx, job.binding->type, 0, out, err);
 
+    if (rows <= TASK_ROWS && job.binding->elementwise->make) {
+        kernel_run run = run_of_rows(&job, &part, (row_range){0, rows},
+                                     STACK_LIST(nock_span, job.binding->arity));
+        TRY(context_check_cancelled(job.ctx, err));
+        TRY(prepare_lookup(&job, &part, err));
+        status = block_make(&run, &part.table, out, err);
+        goto done;
+    }
+
     TRY(prepare_pieces(&job, rows, err));
     if (job.task_count > 1 && job.binding->type->layout == NOCK_LAYOUT_BINARY) {
         status = run_in_waves(&job, rows, out, err);
         goto done;
     }
-    TRY(run_tasks(&job, job.task_count, err));
+    if (job.task_count > 0)
+        TRY(run_tasks(&job, job.task_count, err));
     if (!job.made) {
         *out = MOVE(part.result);
     } else if (job.task_count == 1) {

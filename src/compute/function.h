@@ -30,6 +30,7 @@ typedef struct kernel_run {
     bits valid;
     uint8_t *values;   /* for `run`: where row 0's result goes; every slot must be written */
     uint8_t *validity; /* for `run`: see null_policy */
+    bool streams;      /* for `run`: the whole result is so large that simd's `stream` pays */
 } kernel_run;
 
 typedef enum null_policy {
@@ -57,6 +58,9 @@ typedef struct elementwise_kernel {
     nock_status (*make)(const kernel_run *run, nock_array **out, nock_error *err);
     /* `make` gets whole chunks, not blocks: it shares their memory, or spreads its own work. */
     bool takes_whole_chunks;
+    /* Optional: tried first on whole chunks of more than one block, if no column is encoded or has
+     * to be promoted. It makes their result, nulls too, or leaves `*out` NULL. */
+    nock_status (*shortcut)(const kernel_run *run, nock_array **out, nock_error *err);
 } elementwise_kernel;
 
 /* In compute/aggregate.h. */

@@ -109,6 +109,7 @@ typedef struct flat_piece {
 typedef struct flat_job {
     const nock_builder *builder;
     flat_piece *pieces;
+    bool streams;
 } flat_job;
 
 static int64_t bytes_with_nulls(const nock_span *rows)
@@ -128,6 +129,29 @@ static nock_status measure_piece(void *state, int64_t index, nock_error *err)
     return NOCK_OK;
 }
 
+/* Copies a piece that has nothing to leave out or to clear, past the caches. */
+static void stream_piece(const nock_builder *builder, const flat_piece *piece)
+{
+    const nock_span own = piece->rows;
+    const nock_span *rows = &own;
+    int32_t width = rows->width;
+    uint8_t *out = (uint8_t *)builder->head.values + piece->first_row * width;
+    if (builder->layout == NOCK_LAYOUT_FIXED) {
+        simd()->stream(out, rows->values, rows->length * width);
+    } else {
+        int64_t start = entry_load(rows->values, width, 0);
+        int64_t shift = piece->first_byte - start;
+        for (int64_t row = 1; width == 4 && row <= rows->length; row++)
+            entry_store(out, 4, row, entry_load(rows->values, 4, row) + shift);
+        for (int64_t row = 1; width == 8 && row <= rows->length; row++)
+            entry_store(out, 8, row, entry_load(rows->values, 8, row) + shift);
+        if (piece->bytes > 0)
+            simd()->stream(builder->data + piece->first_byte, (const uint8_t *)rows->extra + start,
+                           piece->bytes);
+    }
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
 /* Runs the builder's own copy, on a stand-in that has no bitmap and ends where the piece begins.
  * The room is there already, so the buffers that they share stay put. */
 static nock_status copy_piece(void *state, int64_t index, nock_error *err)
@@ -139,7 +163,20 @@ static nock_status copy_piece(void *state, int64_t index, nock_error *err)
     stand_in.data_size = piece.first_byte;
     if (stand_in.layout == NOCK_LAYOUT_BINARY && piece.bytes == bytes_with_nulls(&piece.rows))
         piece.rows.validity = NULL;
-    return builder_copy_rows(&stand_in, &piece.rows, err);
+    if (job->streams && !piece.rows.validity) {
+        stream_piece(job->builder, &piece);
+    } else if (job->streams && stand_in.layout == NOCK_LAYOUT_FIXED &&
+               (stand_in.width == 4 || stand_in.width == 8)) {
+        static const int64_t zero = 0;
+        simd()->blend_streaming[stand_in.width == 8](
+            span_validity(&piece.rows), (blend_source){piece.rows.values},
+            (blend_source){&zero, true}, piece.rows.length,
+            (uint8_t *)stand_in.head.values + piece.first_row * stand_in.width);
+        atomic_thread_fence(memory_order_seq_cst);
+    } else {
+        return builder_copy_rows(&stand_in, &piece.rows, err);
+    }
+    return NOCK_OK;
 }
 
 static nock_status cut_into_pieces(const nock_builder *builder, nock_array *const *arrays,
@@ -199,6 +236,7 @@ static nock_status append_flat(nock_builder *builder, nock_array *const *arrays,
         }
         TRY(builder_make_data_room(builder, bytes, err));
     }
+    job.streams = max_int64(size_add(slot_bytes, bytes), builder->data_capacity) >= STREAMED_BYTES;
     TRY(pool_run(builder->ctx, pieces.count, size_add(slot_bytes, bytes), copy_piece, &job, err));
     for (int64_t index = 0; index < pieces.count; index++)
         TRY(copy_validity(builder, &job.pieces[index], err));

@@ -58,6 +58,12 @@ ALWAYS_INLINE bool utf8_is_continuation(uint8_t byte)
     return (byte & 0xC0) == 0x80;
 }
 
+/* No script from Hebrew to Tibetan has cases, and none from U+3000 to U+9FFF. */
+ALWAYS_INLINE bool utf8_may_lead_cased(uint8_t byte)
+{
+    return byte >= 0xC0 && !(byte >= 0xD7 && byte <= 0xE0) && !(byte >= 0xE3 && byte <= 0xE9);
+}
+
 ALWAYS_INLINE uint8_t ascii_to_upper(uint8_t byte)
 {
     return (uint8_t)(byte - 0x20 * ((uint8_t)(byte - 'a') < 26));
@@ -86,6 +92,9 @@ typedef struct byte_class {
 /* The most rows that one call of a sum may take, so that its lanes cannot overflow. */
 #define SIMD_SUM_MAX_ROWS 65536
 
+/* A result of this size is unlikely to be in any cache when it is next read. */
+#define STREAMED_BYTES (INT64_C(12) << 20)
+
 /* Where filter_binary writes. `offsets` gets the end of each kept row, counted from `data`; the
  * bytes go to data[start] up to data[end], and must fill just that. */
 typedef struct binary_sink {
@@ -105,6 +114,7 @@ typedef struct blend_source {
 typedef struct simd_table {
     const struct simd_arithmetic *arithmetic; /* in "simd/arithmetic.h" */
     const struct simd_calendar *calendar;     /* in "simd/calendar.h" */
+    const struct simd_marks *marks;           /* in "simd/marks.h" */
     const struct simd_records *records;       /* in "simd/records.h" */
 
     int64_t (*bits_count)(bits a, int64_t count);
@@ -145,11 +155,16 @@ typedef struct simd_table {
     /* Row i of `a` where its mask bit is set, and otherwise of `b`, which may be `out` itself.
      * Indexed as `filter` is. */
     void (*blend[5])(bits mask, blend_source a, blend_source b, int64_t count, void *out);
+    /* memcpy that passes the caches by, for results too large to stay there. Another thread may read
+     * `out` only after a full fence. */
+    void (*stream)(void *out, const void *bytes, int64_t size);
+    /* `blend` that writes as `stream` does. Indexed by `width == 8`, for widths of 4 and 8. */
+    void (*blend_streaming[2])(bits mask, blend_source a, blend_source b, int64_t count, void *out);
     /* Writes `first` + i for each of the `kept` rows i whose mask bit is set. */
     void (*mask_to_rows)(bits mask, int64_t count, int64_t kept, int64_t first, int64_t *out);
 
     /* Copies bytes[start] up to bytes[end] to out[0] on, with their ASCII letters changed, and
-     * returns `end`. With `leads`, it stops after the first 64 bytes that hold one of 0xC0 or more,
+     * returns `end`. With `leads`, it stops after the first 64 bytes that hold a utf8_may_lead_cased,
      * marks those in `*leads` (or else clears it), and returns where the 64 begin. */
     int64_t (*change_case)(letter_case wanted, const uint8_t *bytes, int64_t start, int64_t end,
                            uint64_t *leads, uint8_t *out);

@@ -45,7 +45,7 @@ TEST(a_change_of_case_stops_after_the_first_word_with_a_lead_byte)
         for (int64_t i = start; i < start + room.size; i++) {
             bytes[i] = i == lead ? 0xC0 : i < lead && bytes[i] >= 0xC0 ? 0xBF : bytes[i];
             room.expected[i - start] = changed(wanted, bytes, i);
-            if (bytes[i] >= 0xC0)
+            if (utf8_may_lead_cased(bytes[i]))
                 expected_leads |= UINT64_C(1) << (i - start) % 64;
         }
         FOR_EACH_LEVEL (routines) {

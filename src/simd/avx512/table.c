@@ -3,6 +3,7 @@
 
 #include "simd/vector/table_template.h"
 
+
 #define WINDOW_ROWS 16
 #define WINDOW_BYTES 256
 

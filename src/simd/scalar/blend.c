@@ -1,13 +1,14 @@
 /* Choosing each fixed-width value from one of two sources, with no branch. */
 #include "simd/levels.h"
 
-ALWAYS_INLINE void blend(int width, bits mask, blend_source a, blend_source b, int64_t count,
+ALWAYS_INLINE void blend(int width, bool streams, bits mask, blend_source a, blend_source b, int64_t count,
                          uint8_t *out)
 {
     int part = width < 8 ? width : 8;
     int64_t a_step = a.is_scalar ? 0 : width;
     int64_t b_step = b.is_scalar ? 0 : width;
     uint64_t word = 0;
+    (void)streams;
 
     NO_UNROLL
     for (int64_t row = 0; row < count; row++, word >>= 1) {
@@ -26,7 +27,13 @@ ALWAYS_INLINE void blend(int width, bits mask, blend_source a, blend_source b, i
 
 #include "simd/shared/blend_template.h"
 
+static void copy_bytes(void *out, const void *bytes, int64_t size)
+{
+    memcpy(out, bytes, (size_t)size);
+}
+
 void simd_scalar_blends(simd_table *table)
 {
+    table->stream = copy_bytes;
     install_blends(table);
 }

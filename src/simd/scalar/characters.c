@@ -1,5 +1,6 @@
 /* ASCII case and classes of bytes, in portable C. */
 #include "simd/levels.h"
+#include "simd/marks.h"
 
 #define VECTOR_BYTES 16
 typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
@@ -12,9 +13,20 @@ ALWAYS_INLINE uint64_t sign_bits(words value)
     return (signs[0] * spread >> 56) | (signs[1] * spread >> 56 << 8);
 }
 
+ALWAYS_INLINE uint64_t member_bits(const byte_set *set, const uint8_t *bytes)
+{
+    uint64_t word = 0;
+    for (int i = 63; i >= 0; i--)
+        word = 2 * word + byte_set_has(set, bytes[i]);
+    return word;
+}
+
 #include "simd/shared/characters_template.h"
+
+#include "simd/shared/marks_template.h"
 
 void simd_scalar_characters(simd_table *table)
 {
     install_characters(table);
+    table->marks = &mark_routines;
 }

@@ -38,7 +38,7 @@ ALWAYS_INLINE characters change_letters(letter_case wanted, characters text, cha
     return (text & ~case_bit) | (case_bit & characters_between(before | 0x20, 'a', 'z'));
 }
 
-/* Changes 64 bytes, and marks those that lead a wide character. */
+/* Changes 64 bytes, and marks those that may lead a wide character with a case. */
 ALWAYS_INLINE uint64_t change_word(letter_case wanted, const uint8_t *bytes, uint8_t *out)
 {
     uint64_t leads = 0;
@@ -48,7 +48,9 @@ ALWAYS_INLINE uint64_t change_word(letter_case wanted, const uint8_t *bytes, uin
         characters before = wanted == CASE_TITLE ? load_characters(bytes + done - 1) : text;
         characters changed = change_letters(wanted, text, before);
         memcpy(out + done, &changed, sizeof changed);
-        leads |= sign_bits((words)(text & (text + text))) << done;
+        characters caseless =
+            characters_between(text, 0xD7, 0xE0) | characters_between(text, 0xE3, 0xE9);
+        leads |= sign_bits((words)(text & (text + text) & ~caseless)) << done;
     }
     return leads;
 }

@@ -22,6 +22,18 @@ ALWAYS_INLINE void store(void *bytes, vec value)
     *(loose_vec *)bytes = value;
 }
 
+/* To an aligned place. C has no such store for NEON. */
+ALWAYS_INLINE void store_past_caches(void *bytes, vec value)
+{
+#if VECTOR_BYTES == 64
+    _mm512_stream_si512(bytes, value);
+#elif VECTOR_BYTES == 32
+    _mm256_stream_si256(bytes, value);
+#else
+    store(bytes, value);
+#endif
+}
+
 ALWAYS_INLINE vec broadcast(int width, uint64_t value)
 {
     switch (width) {

@@ -11,7 +11,7 @@ ALWAYS_INLINE const uint8_t *blend_start(int width, blend_source source, uint8_t
     return copies;
 }
 
-ALWAYS_INLINE void blend(int width, bits mask, blend_source a, blend_source b, int64_t count,
+ALWAYS_INLINE void blend(int width, bool streams, bits mask, blend_source a, blend_source b, int64_t count,
                          uint8_t *out)
 {
     _Alignas(VECTOR_BYTES) uint8_t copies[2][WORD_ROWS * 16];
@@ -25,12 +25,17 @@ ALWAYS_INLINE void blend(int width, bits mask, blend_source a, blend_source b, i
         uint64_t word = next_word(&source);
         prefetch_ahead(chosen, WORD_ROWS * width);
         prefetch_ahead(other, WORD_ROWS * width);
-        prefetch_ahead(out, WORD_ROWS * width);
+        if (!streams)
+            prefetch_ahead(out, WORD_ROWS * width);
         UNROLL
         for (int row = 0; row < WORD_ROWS; row += lanes) {
             uint64_t picks = width == 16 ? double_bits(word >> row) : word >> row;
-            store(out + row * width, load_chosen_or(width == 16 ? 8 : width, chosen + row * width,
-                                                    picks, load(other + row * width)));
+            vec blended = load_chosen_or(width == 16 ? 8 : width, chosen + row * width, picks,
+                                         load(other + row * width));
+            if (streams)
+                store_past_caches(out + row * width, blended);
+            else
+                store(out + row * width, blended);
         }
         chosen += a.is_scalar ? 0 : WORD_ROWS * width;
         other += b.is_scalar ? 0 : WORD_ROWS * width;

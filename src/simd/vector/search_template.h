@@ -1,9 +1,6 @@
 /* Finding bytes in bytes. A place is a candidate only if the needle's first, middle and last bytes
  * all match there, which a vector of places tests at once. */
 
-/* Checking a candidate costs up to the needle's size, so longer ones need a linear algorithm. */
-#define LONGEST_VECTOR_NEEDLE 64
-
 static int64_t find_bytes(const uint8_t *data, int64_t size, const uint8_t *needle,
                           int64_t needle_size)
 {

@@ -7,6 +7,7 @@
 #include "simd/vector/compare_template.h"
 #include "simd/vector/filter_template.h"
 #include "simd/vector/search_template.h"
+#include "simd/vector/stream_template.h"
 #include "simd/vector/utf8_template.h"
 
 /* Builds on the filter of fixed-width values. */
@@ -30,4 +31,7 @@ static void install_vector_routines(simd_table *table)
     install_digits(table);
     install_filters(table);
     install_search(table);
+    install_utf8(table);
+    table->stream = stream;
+    table->marks = &mark_routines;
 }

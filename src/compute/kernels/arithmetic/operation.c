@@ -196,6 +196,9 @@ static nock_status find_fault(const kernel_run *run, const operation *job, numbe
     return NOCK_OK;
 }
 
+/* So few bytes that one block's stores are still on their way while the next is read. */
+#define STREAMED_STEP 1024
+
 nock_status operation_run(const kernel_run *run, const operation *job, nock_error *err)
 {
     const nock_type *type = run->binding->type;
@@ -203,6 +206,8 @@ nock_status operation_run(const kernel_run *run, const operation *job, nock_erro
     int64_t most = min_int64(run->length, BLOCK_BYTES / max_int64(job->width, 4));
     bool narrows = job->result_width != type->width;
     bool avoids_nulls = job->avoids_nulls;
+    bool streams = run->streams && !narrows && job->result_width <= job->width;
+    most = streams ? min_int64(most, STREAMED_STEP / job->width) : most;
     source sources[2];
     block_storage results;
     open_source(run, job, 0, most, &sources[0]);
@@ -225,7 +230,7 @@ nock_status operation_run(const kernel_run *run, const operation *job, nock_erro
         number_block block = {job->op,
                               a,
                               b,
-                              narrows ? results.bytes : out,
+                              narrows || streams ? results.bytes : out,
                               count,
                               job->setting,
                               bits_skip(run->valid, start)};
@@ -241,6 +246,8 @@ nock_status operation_run(const kernel_run *run, const operation *job, nock_erro
             overwrite_nulls(block.out, job->result_width, block.valid, count, &(double){0});
         if (narrows)
             narrow_results(results.bytes, type, count, out);
+        if (streams)
+            simd()->stream(out, results.bytes, count * type->width);
         start += count;
     }
     return NOCK_OK;

@@ -131,6 +131,39 @@ static nock_status measure_block(const cast_rows *block, void *state, nock_error
     return NOCK_OK;
 }
 
+/* Copies views to data[*end] on while there is room before `last`, and returns how many. Short and
+ * long values mix at random, so both take the same way: one copy of a fixed size. */
+static int64_t copy_views(const cast_rows *block, uint8_t *data, int64_t last, void *offsets,
+                          int32_t width, int64_t *end)
+{
+    enum { COPY = 32 };
+    const buffer_ref *buffers = block->span.array->buffers + BUFFER_EXTRA;
+    const int32_t *view = block->span.values;
+    int64_t count = block->span.length - COPY / 16;
+    int64_t next = *end;
+    int64_t row = 0;
+    for (uint64_t wanted = 0; row < count && next + COPY <= last; row++, view += 4, wanted >>= 1) {
+        if (row % 64 == 0)
+            wanted = bits_load(block->wanted, row, count - row);
+        int64_t size = view[0] & -(int64_t)(wanted & 1);
+        int64_t is_stored = (NOCK_VIEW_INLINE_SIZE - size) >> 63;
+        /* An array has a slot for one data buffer even if it has none. */
+        const buffer_ref *buffer = &buffers[view[2] & is_stored];
+        uintptr_t place = (uintptr_t)(view + 1);
+        place ^= (place ^ ((uintptr_t)buffer->data + view[3])) & is_stored;
+        const void *bytes = (const void *)place; // NOLINT(performance-no-int-to-ptr)
+        int64_t spare = (buffer->size - view[3] - COPY) & is_stored;
+        if (LIKELY(((COPY - size) | spare) >= 0))
+            memcpy(data + next, bytes, COPY);
+        else
+            memcpy(data + next, bytes, size);
+        next += size;
+        store_integer(offsets, width, row + 1, next);
+    }
+    *end = next;
+    return row;
+}
+
 static nock_status copy_block(const cast_rows *block, void *state, nock_error *err)
 {
     const copy_job *job = state;
@@ -140,17 +173,16 @@ static nock_status copy_block(const cast_rows *block, void *state, nock_error *e
     void *offsets = (uint8_t *)job->result->buffers[BUFFER_VALUES].data + block->first_row * width;
     uint8_t *data = (uint8_t *)job->result->buffers[BUFFER_EXTRA].data;
     int64_t end = job->ends[block->first_row / TASK_ROWS];
-    int64_t last_roomy = job->ends[block->first_row / TASK_ROWS + 1] - NOCK_VIEW_INLINE_SIZE;
+    int64_t last = job->ends[block->first_row / TASK_ROWS + 1];
     (void)err;
-    for (int64_t row = 0; row < span.length; row++) {
+    int64_t row = 0;
+    if (span.layout == NOCK_LAYOUT_VIEW)
+        row = copy_views(block, data, last, offsets, width, &end);
+    for (; row < span.length; row++) {
         if (bits_get(wanted, row)) {
             int64_t size;
             const uint8_t *bytes = nock_span_bytes(&span, row, &size);
-            if (span.layout == NOCK_LAYOUT_VIEW && size <= NOCK_VIEW_INLINE_SIZE &&
-                end <= last_roomy)
-                memcpy(data + end, bytes, NOCK_VIEW_INLINE_SIZE);
-            else
-                memcpy(data + end, bytes, size);
+            memcpy(data + end, bytes, size);
             end += size;
         }
         store_integer(offsets, width, row + 1, end);

@@ -11,7 +11,11 @@
 
 static void blend_bits(const uint8_t *mask, bits chosen, int64_t count, uint8_t *out)
 {
-    for (int64_t row = 0; row < count; row += 64) {
+    int64_t whole = chosen.offset % 8 == 0 ? count / 64 * 64 : 0;
+    const uint8_t *source = chosen.data ? chosen.data + chosen.offset / 8 : mask;
+    for (int64_t i = 0; i < whole / 8; i++)
+        out[i] ^= (out[i] ^ source[i]) & mask[i];
+    for (int64_t row = whole; row < count; row += 64) {
         uint64_t picks = bits_load((bits){mask, 0}, row, count - row);
         uint64_t others = bits_load((bits){out, 0}, row, count - row);
         uint64_t word = (bits_load(chosen, row, count - row) & picks) | (others & ~picks);
@@ -48,6 +52,7 @@ static nock_status pick_fixed(const kernel_run *run, nock_error *err)
         CHECK(rule->check(run, err));
 
     /* A row that no source claims keeps the last one's value, under a null. */
+    bool streams = run->streams && last == rule->first_source + 1 && (type->width == 4 || type->width == 8);
     blend_source below = source_of(run, last);
     memset(run->validity, 0, bits_byte_count(run->length));
     if (type->layout == NOCK_LAYOUT_BITS)
@@ -57,6 +62,8 @@ static nock_status pick_fixed(const kernel_run *run, nock_error *err)
         blend_bits(claimed, operand_validity(run, operand), run->length, run->validity);
         if (type->layout == NOCK_LAYOUT_BITS) {
             blend_bits(claimed, operand_bits(run, operand), run->length, run->values);
+        } else if (streams && operand < last) {
+            simd()->blend_streaming[type->width == 8]((bits){claimed, 0}, source_of(run, operand), below, run->length, run->values);
         } else if (operand < last || operand == rule->first_source) {
             blend_values(claimed, type->width, source_of(run, operand), below, run->length,
                          run->values);
@@ -66,7 +73,18 @@ static nock_status pick_fixed(const kernel_run *run, nock_error *err)
     return NOCK_OK;
 }
 
-const elementwise_kernel pick_fixed_kernel = {pick_fixed, NULLS_BY_KERNEL_AND_MORE};
+/* Where the first valid value wins, a first column with no nulls is the result. */
+static nock_status keep_full_column(const kernel_run *run, nock_array **out, nock_error *err)
+{
+    const nock_span *first = &run->operands[0];
+    if (picker_of(run->binding)->first_source > 0 || run->is_scalar[0] ||
+        first->type != run->binding->type || span_null_count(first) > 0)
+        return NOCK_OK;
+    return array_from_span(run->ctx, first, out, err);
+}
+
+const elementwise_kernel pick_fixed_kernel = {pick_fixed, NULLS_BY_KERNEL_AND_MORE,
+                                              .shortcut = keep_full_column};
 
 nock_status pick_sources(const kernel_run *run, uint16_t *sources, uint8_t *validity,
                          nock_error *err)
@@ -191,4 +209,4 @@ done:
     return status;
 }
 
-const elementwise_kernel pick_bytes_kernel = {.nulls = NULLS_BY_KERNEL, .make = pick_bytes};
+const elementwise_kernel pick_bytes_kernel = {.nulls = NULLS_BY_KERNEL, .make = pick_bytes, .shortcut = keep_full_column};

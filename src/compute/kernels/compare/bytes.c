@@ -15,7 +15,10 @@ ALWAYS_INLINE keyed_bytes read_any(const key_reader *reader, int64_t row)
 
 ALWAYS_INLINE int outcome_of(keyed_bytes a, keyed_bytes b)
 {
-    int order = order_keyed(a, b);
+    /* Tested as one, since a tie of short values, such as nulls, is as likely as any outcome. */
+    int order = 2 * ((a.key > b.key) - (a.key < b.key)) + (a.size > b.size) - (a.size < b.size);
+    if (UNLIKELY(((a.key ^ b.key) | (uint64_t)((min_int64(a.size, b.size) - 9) >> 63)) == 0))
+        order = order_keyed(a, b);
     return 1 << ((order >= 0) + (order > 0));
 }
 

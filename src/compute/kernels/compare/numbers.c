@@ -240,6 +240,16 @@ static bool fits_double(const nock_span *span)
     return is_float(span) || (type_is_integer(span->type) && span->width < 8);
 }
 
+/* Whether a double holds every value of a column, even those under nulls. */
+static bool is_exact_as_double(const nock_span *span)
+{
+    int64_t range[2] = {0};
+    if (span->storage_id != NOCK_TYPE_INT64)
+        return fits_double(span);
+    simd()->min_max[NUMBER_INT64](span->values, ALL_BITS, span->length, range);
+    return range[0] >= -(INT64_C(1) << 53) && range[1] <= INT64_C(1) << 53;
+}
+
 static bool fits_int64(const nock_span *span)
 {
     return span->width <= 8 && span->storage_id != NOCK_TYPE_UINT64;
@@ -289,7 +299,7 @@ void compare_numbers(const operand_pair *pair)
         compare_with_stand_in(pair, &value);
     } else if (!is_float(&pair->a) && !is_float(&pair->b)) {
         compare_integers(pair, scales);
-    } else if (fits_double(&pair->a) && fits_double(&pair->b)) {
+    } else if (is_exact_as_double(&pair->a) && is_exact_as_double(&pair->b)) {
         compare_widened(pair, NUMBER_FLOAT64);
     } else {
         compare_rows(pair, pair, order_mixed);

@@ -1,4 +1,5 @@
 /* Whether, where and how often a pattern occurs. */
+#include "base/pool.h"
 #include "compute/functions.h"
 #include "compute/gather.h"
 #include "compute/kernels/search/pattern.h"
@@ -25,15 +26,79 @@ static nock_status count_matches(pattern_scan *scan, int64_t row, row_range valu
     return NOCK_OK;
 }
 
+/* Whether the whole-tile way of finding the rows that match is open to a pattern. */
+static bool can_mark_rows(const pattern *sought, const nock_span *rows)
+{
+    if (sought->compiled)
+        return sieve_suits(sought->sieve, rows);
+    return sought->size > 0 && sought->size <= LONGEST_VECTOR_NEEDLE;
+}
+
+/* Writes which rows match, from `first`, a multiple of 8, on. */
+static nock_status mark_rows(const kernel_run *run, int64_t first, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    const pattern *sought = run->binding->state;
+    const simd_marks *routines = simd()->marks;
+    text_tile tile;
+    if (sought->compiled)
+        return sieve_rows(sought->sieve, run, first, run->values, err);
+    text_tile_start(&tile, run, first, 1);
+    while (text_tile_has_next(&tile)) {
+        TRY(text_tile_next(&tile, err));
+        routines->needle(tile.data, tile.size, sought->literal, sought->size, tile.bitmaps);
+        routines->rows_marked[tile.rows.width == 8](tile.bitmaps, tile.rows.values,
+                                                    tile.rows.length, sought->size - 1,
+                                                    run->values + tile.first / 8);
+    }
+done:
+    text_tile_clear(&tile);
+    return status;
+}
+
+/* The count of a row is the number of matches before its end, less those before its start. */
+static nock_status count_by_marks(const kernel_run *run, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    const pattern *sought = run->binding->state;
+    int32_t width = run->operands[0].width;
+    int64_t ranks[MOST_TILE_ROWS + 1];
+    text_tile tile;
+    text_tile_start(&tile, run, 0, 2);
+    while (text_tile_has_next(&tile)) {
+        TRY(text_tile_next(&tile, err));
+        int64_t count = tile.rows.length;
+        int64_t *before = (int64_t *)text_tile_bitmap(&tile, 1);
+        if (!text_tile_matches(&tile, sought->literal, sought->size, tile.bitmaps, before))
+            continue;
+        memset(ranks, 0, (count + 1) * width);
+        simd()->marks->add_ranks[width == 8](tile.bitmaps, before, tile.rows.values, count, 1,
+                                             ranks);
+        for (int64_t row = 0; row < count; row++)
+            store_integer(run->values, width, tile.first + row,
+                          load_offset(ranks, width, row + 1) - load_offset(ranks, width, row));
+    }
+done:
+    text_tile_clear(&tile);
+    return status;
+}
+
+/* Leaping to the rows that hold the literal is given up once it has stopped this many times, and at
+ * more than one row in this many. */
+#define DENSE_ROWS 16
+
 /* Every row starts with the answer for no match, and the scan leaps to those that may have one. */
-ALWAYS_INLINE nock_status scan_rows(const kernel_run *run, pattern_scan *scan, int wants,
-                                    int32_t width, nock_error *err)
+ALWAYS_INLINE nock_status scan_rows(const kernel_run *run, pattern_scan *scan, bits candidates,
+                                    int wants, int32_t width, nock_error *err)
 {
     nock_span rows = run->operands[0];
+    bool can_mark = wants == WANT_MATCH && can_mark_rows(scan->sought, &rows);
     rows.width = width;
-    for (int64_t row = 0; row < run->length; row++) {
+    for (int64_t row = 0, stops = 0; row < run->length; row++, stops++) {
         row_range value = bytes_of_row(&rows, row);
         row_range match;
+        if (can_mark && stops > DENSE_ROWS && stops > row / DENSE_ROWS)
+            return mark_rows(run, row - row % 8, err);
         if (scan->sought->size) {
             scan_advance(scan, value.start);
             if (scan->next == scan->end)
@@ -41,7 +106,7 @@ ALWAYS_INLINE nock_status scan_rows(const kernel_run *run, pattern_scan *scan, i
             row = string_row_at(&rows, row, scan->next);
             value = bytes_of_row(&rows, row);
         }
-        if (!bits_get(run->valid, row))
+        if (!bits_get(candidates, row))
             continue;
 
         CHECK(scan_find(scan, row, value, value.start, &match, err));
@@ -56,15 +121,30 @@ ALWAYS_INLINE nock_status scan_rows(const kernel_run *run, pattern_scan *scan, i
     return NOCK_OK;
 }
 
+/* So few rows are marked sooner than a search is set up. */
+#define FEW_ROWS 256
+
 static nock_status run_search(const kernel_run *run, nock_error *err)
 {
+    const pattern *sought = run->binding->state;
     int wants = run->binding->function->variant & WANTS;
+    bool can_mark = can_mark_rows(sought, &run->operands[0]);
+    uint8_t storage[TASK_ROWS / 8];
+    bits candidates = run->valid;
     pattern_scan scan;
+    if (wants == WANT_MATCH && can_mark && (sought->size == 0 || run->length <= FEW_ROWS))
+        return mark_rows(run, 0, err);
+
     memset(run->values, wants == WANT_PLACE ? 0xff : 0,
            layout_buffer_size(run->binding->type, BUFFER_VALUES, run->length));
+    if (wants == WANT_COUNT && can_mark && !sought->compiled)
+        return count_by_marks(run, err);
+    if (wants != WANT_MATCH)
+        CHECK(pattern_candidates(run, storage, &candidates, err));
     CHECK(pattern_scan_start(run, &scan, err));
-    nock_status status = run->operands[0].width == 4 ? scan_rows(run, &scan, wants, 4, err)
-                                                     : scan_rows(run, &scan, wants, 8, err);
+    nock_status status = run->operands[0].width == 4
+                             ? scan_rows(run, &scan, candidates, wants, 4, err)
+                             : scan_rows(run, &scan, candidates, wants, 8, err);
     object_release(scan.search);
     return status;
 }

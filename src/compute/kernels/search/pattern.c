@@ -4,6 +4,7 @@
 static void clear_pattern(void *self)
 {
     object_release(((pattern *)self)->compiled);
+    object_release(((pattern *)self)->sieve);
 }
 
 static bool is_ascii_alphanumeric(uint8_t byte)
@@ -169,6 +170,11 @@ static nock_status compile(nock_context *ctx, pattern *out, pattern_syntax synta
     if (status == NOCK_OK)
         status = regex_compile(ctx, source.data, source.length, out->is_text, options->ignore_case,
                                &out->compiled, err);
+    if (status == NOCK_OK) {
+        sieve_source simple = {(const uint8_t *)source.data, source.length, out->is_text,
+                               options->ignore_case, syntax == SYNTAX_LIKE};
+        status = sieve_compile(ctx, simple, &out->sieve, err);
+    }
     text_clear(&source);
     out->syntax = SYNTAX_REGEX;
     return status;
@@ -212,4 +218,16 @@ nock_status pattern_scan_start(const kernel_run *run, pattern_scan *out, nock_er
                           -1,     run->first_row};
     return sought->compiled ? regex_search_create(run->ctx, sought->compiled, &out->search, err)
                             : NOCK_OK;
+}
+
+nock_status pattern_candidates(const kernel_run *run, uint8_t *storage, bits *out, nock_error *err)
+{
+    const pattern *sought = run->binding->state;
+    *out = run->valid;
+    if (sought->size > 1 || !sieve_suits(sought->sieve, &run->operands[0]))
+        return NOCK_OK;
+    CHECK(sieve_rows(sought->sieve, run, 0, storage, err));
+    *out = (bits){storage, 0};
+    simd()->bits_logic(LOGIC_AND, *out, run->valid, run->length, storage);
+    return NOCK_OK;
 }

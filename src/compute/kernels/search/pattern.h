@@ -3,7 +3,7 @@
 #define NOCK_COMPUTE_KERNELS_SEARCH_PATTERN_H
 
 #include "compute/kernels/search/regex.h"
-#include "compute/kernels/string/operand.h"
+#include "compute/kernels/search/sieve.h"
 
 /* Each function of the family declares those that it takes. */
 typedef struct search_options {
@@ -47,6 +47,7 @@ typedef struct pattern {
     object object;
     pattern_syntax syntax; /* a simple LIKE becomes one of the first four */
     regex *compiled;
+    sieve *sieve; /* of the same pattern, if it is simple enough */
     bool is_text;
     int64_t size;
     uint8_t literal[];
@@ -68,6 +69,10 @@ typedef struct pattern_scan {
 } pattern_scan;
 
 NOCK_MUST_CHECK nock_status pattern_scan_start(const kernel_run *run, pattern_scan *out,
+                                               nock_error *err);
+
+/* The valid rows in which a match may lie. `storage` has a bit for each row. */
+NOCK_MUST_CHECK nock_status pattern_candidates(const kernel_run *run, uint8_t *storage, bits *out,
                                                nock_error *err);
 
 /* The bytes of a row. */

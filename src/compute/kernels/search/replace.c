@@ -1,7 +1,8 @@
 /* Replacing the matches of a pattern. */
+#include "base/pool.h"
 #include "compute/functions.h"
 #include "compute/kernels/search/copy.h"
-#include "compute/kernels/search/pattern.h"
+#include "compute/kernels/search/replace_marks.h"
 
 /* A plain pattern takes all but the first. */
 static const nock_option replace_options[] = {
@@ -89,15 +90,25 @@ static nock_status make_replaced(const kernel_run *run, nock_array **out, nock_e
                      .most = most_of(run->binding, "max_replacements"),
                      .all_empty_matches = search_options_of(run->binding)->all_empty_matches};
 
+    uint8_t storage[TASK_ROWS / 8];
+    bits candidates;
+    if (job.most == INT64_MAX && replace_marks_suits(run->binding->state, replacement)) {
+        nock_status marked = replace_marks(run, out, err);
+        if (marked != NOCK_ERROR_OVERFLOW || !run->valid.data)
+            return marked;
+    }
+
+    CHECK(pattern_candidates(run, storage, &candidates, err));
     TRY(pattern_scan_start(run, &job.scan, err));
     int64_t bytes = job.scan.end - string_offset(rows, 0);
     TRY(bytes_writer_start(run->ctx, run->binding->type, run->length, bytes + bytes / 8,
                            &job.writer, err));
     for (int64_t row = 0; row < run->length; row++) {
         row_range value = bytes_of_row(rows, row);
-        /* An empty null row needs no test of its own, unless the pattern can match in it. */
-        if ((value.length == 0 && job.scan.sought->size > 0) | bits_get(run->valid, row))
+        if (bits_get(candidates, row))
             TRY(replace_row(&job, row, value, err));
+        else if (bits_get(run->valid, row))
+            TRY(put(&job, job.scan.data, job.scan.end, value.start, range_end(value), err));
         bytes_writer_end_row(&job.writer);
     }
     TRY(bytes_writer_finish(&job.writer, out, err));

@@ -25,26 +25,53 @@ static void capitalize_rows(const void *offsets, int32_t width, int64_t count, i
         data[start - base] = ascii_to_upper(data[start - base]);
 }
 
-/* ASCII alone: sizes never change, so every task knows its place in the one result. */
+/* While no size changes, every task knows its place in the one result. That always holds for ASCII
+ * alone, and is tried first for Unicode. */
 
 typedef struct ascii_job {
     const nock_span *rows;
     int variant;
     void *offsets; /* NULL where those of the input are shared */
     uint8_t *data;
+    atomic_bool has_resized; /* a character's other case has another size, so the result is void */
 } ascii_job;
+
+static bool change_in_place(const nock_span *rows, int variant, uint8_t *out);
+
+/* Changes a few lines at a time in the first cache, and streams them out. */
+static void stream_ascii(letter_case wanted, const uint8_t *bytes, int64_t size, uint8_t *out)
+{
+    _Alignas(64) uint8_t changed[1024];
+    const simd_table *routines = simd();
+    for (int64_t start = 0, end; start < size; start = end) {
+        end = min_int64(size, start + COUNT_OF(changed) - (int64_t)((uintptr_t)(out + start) % 64));
+        routines->change_case(wanted, bytes, start, end, NULL, changed);
+        routines->stream(out + start, changed, end - start);
+    }
+    atomic_thread_fence(memory_order_seq_cst);
+}
 
 static nock_status change_ascii_block(void *state, int64_t task, nock_error *err)
 {
-    const ascii_job *job = state;
+    ascii_job *job = state;
     int64_t first = task * TASK_ROWS;
     int64_t base = string_offset(job->rows, 0);
     nock_span rows = nock_span_slice(job->rows, first, task_length(job->rows->length, task));
     int64_t start = string_offset(&rows, 0);
     (void)err;
 
-    simd()->change_case(case_of(job->variant), string_data(&rows) + start, 0, string_bytes(&rows),
-                        NULL, job->data + (start - base));
+    if (job->variant & KNOWS_UNICODE) {
+        if (job->has_resized || !change_in_place(&rows, job->variant, job->data + (start - base)))
+            job->has_resized = true;
+    } else if (string_bytes(job->rows) >= STREAMED_BYTES && !(job->variant & CAPITAL_FIRST)) {
+        stream_ascii(case_of(job->variant), string_data(&rows) + start, string_bytes(&rows),
+                     job->data + (start - base));
+    } else {
+        simd()->change_case(case_of(job->variant), string_data(&rows) + start, 0,
+                            string_bytes(&rows), NULL, job->data + (start - base));
+    }
+    if (job->has_resized)
+        return NOCK_OK;
     if (job->variant & CAPITAL_FIRST)
         capitalize_rows(rows.values, rows.width, rows.length, base, job->data);
     if (job->offsets)
@@ -76,7 +103,8 @@ static nock_status make_ascii_case(const kernel_run *run, nock_array **out, nock
         goto done;
     TRY(pool_run(run->ctx, task_count(rows->length), 2 * string_bytes(rows), change_ascii_block,
                  &job, err));
-    *out = MOVE(array);
+    if (!job.has_resized)
+        *out = MOVE(array);
 done:
     nock_array_release(array);
     return status;
@@ -86,7 +114,7 @@ done:
 
 /* Places are offsets into the input's data. */
 typedef struct case_walk {
-    const kernel_run *run;
+    const kernel_run *run; /* NULL in place, where nothing can grow or shrink */
     const nock_span *rows;
     const uint8_t *data;
     int64_t end;
@@ -215,6 +243,8 @@ ALWAYS_INLINE nock_status patch_word(case_walk *walk, int variant, int64_t first
             continue;
         uint8_t *start = out + (place - first);
         code = changed_code(walk, variant, place, code, found);
+        if (!walk->run && 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000) != size)
+            return NOCK_ERROR_OVERFLOW;
         int64_t new_size = utf8_encode(start, code) - start;
         patched = place + size;
         if (case_of(variant) == CASE_TITLE)
@@ -263,6 +293,31 @@ static nock_status change_text_by_variant(case_walk *walk, int variant, nock_err
     }
 }
 
+/* Returns false at the first character that changes size. */
+static bool change_in_place(const nock_span *rows, int variant, uint8_t *out)
+{
+    case_walk walk = {NULL, rows, string_data(rows), string_offset(rows, rows->length),
+                      common_characters(), .shift = -string_offset(rows, 0), .cased_end = -1};
+    walk.writer.start = out;
+    return change_text_by_variant(&walk, variant, NULL) == NOCK_OK;
+}
+
+static nock_status try_same_sizes(const kernel_run *run, nock_array **out, nock_error *err)
+{
+    const nock_span *rows = &run->operands[0];
+    CHECK(make_ascii_case(run, out, err));
+    if (!*out || !rows->validity)
+        return NOCK_OK;
+    uint8_t *validity =
+        array_allocate_buffer(run->ctx, *out, BUFFER_VALIDITY, bits_byte_count(rows->length), err);
+    if (!validity) {
+        nock_array_release(MOVE(*out));
+        return NOCK_ERROR_MEMORY;
+    }
+    span_logical_validity(rows, validity);
+    return NOCK_OK;
+}
+
 static nock_status make_unicode_case(const kernel_run *run, nock_array **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
@@ -294,7 +349,7 @@ done:
 
 static nock_status bind_case(nock_context *ctx, nock_binding *binding, nock_error *err)
 {
-    static const elementwise_kernel unicode = {.make = make_unicode_case};
+    static const elementwise_kernel unicode = {.make = make_unicode_case, .shortcut = try_same_sizes};
     static const elementwise_kernel ascii_blocks = {.make = make_ascii_case};
     static const elementwise_kernel ascii = {.make = make_ascii_case, .takes_whole_chunks = true};
     CHECK(bind_string_operand(ctx, binding, 0, ACCEPTS_STRINGS, &binding->type, err));
