@@ -6,6 +6,12 @@ add_library(channel_flow MODULE channel_flow.c)
 target_link_libraries(channel_flow PRIVATE nock::static Threads::Threads)
 target_link_options(channel_flow PRIVATE LINKER:--exclude-libs,ALL,-z,nodelete)
 
+add_executable(bench_small_calls small_calls.c)
+target_include_directories(bench_small_calls PRIVATE ../tests)
+target_compile_definitions(bench_small_calls PRIVATE
+  $<$<BOOL:${NOCK_WITH_REGEX}>:NOCK_WITH_REGEX> $<$<BOOL:${NOCK_WITH_UNICODE}>:NOCK_WITH_UNICODE>)
+target_link_libraries(bench_small_calls PRIVATE nock::shared)
+
 if(NOCK_BUILD_SQLITE)
   add_library(bare_sqlite MODULE bare_sqlite.c)
   target_link_libraries(bare_sqlite PRIVATE PkgConfig::sqlite)

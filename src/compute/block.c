@@ -91,6 +91,35 @@ static void look_up_bit_runs(const kernel_run *run, const lookup *table)
     }
 }
 
+ALWAYS_INLINE void look_up_flags(const nock_span *encoded, int32_t width, const uint8_t *flags,
+                                 uint8_t *out)
+{
+    const uint8_t *indices = encoded->values;
+    for (int64_t start = 0; start < encoded->length; start += 64) {
+        int64_t count = min_int64(encoded->length - start, 64);
+        uint64_t word = 0;
+#pragma GCC unroll 8
+        for (int64_t row = start + count - 1; row >= start; row--)
+            word = 2 * word + flags[indices[row * width]];
+        bits_store(out, start, count, word);
+    }
+}
+
+/* Booleans for at most 256 values, none null: an index's low byte is enough, even under a null. */
+static void look_up_few_bits(const kernel_run *run, const nock_span *results,
+                             const nock_span *encoded)
+{
+    uint8_t flags[256] = {0};
+    for (int64_t i = 0; i < results->length; i++)
+        flags[i] = nock_span_bool(results, i);
+    if (encoded->width == 4)
+        look_up_flags(encoded, 4, flags, run->values);
+    else
+        look_up_flags(encoded, encoded->width, flags, run->values);
+    if (run->validity)
+        simd()->bits_logic(LOGIC_AND, span_validity(encoded), ALL_BITS, run->length, run->validity);
+}
+
 static void look_up_fixed(const kernel_run *run, const lookup *table)
 {
     nock_span results = nock_array_span(table->results);
@@ -98,6 +127,11 @@ static void look_up_fixed(const kernel_run *run, const lookup *table)
     int64_t rows[WIDEN_ROWS];
     if (encoded->layout == NOCK_LAYOUT_RUN_END && results.layout == NOCK_LAYOUT_BITS) {
         look_up_bit_runs(run, table);
+        return;
+    }
+    if (results.layout == NOCK_LAYOUT_BITS && results.length <= 256 && table->first_value == 0 &&
+        span_null_count(&results) == 0) {
+        look_up_few_bits(run, &results, encoded);
         return;
     }
     for (int64_t start = 0; start < run->length; start += WIDEN_ROWS) {
@@ -156,7 +190,8 @@ static nock_status look_up_array(const kernel_run *run, const lookup *table, noc
     return status;
 }
 
-static nock_status make_with_nulls(kernel_run *run, nock_array **out, nock_error *err)
+static nock_status make_with_nulls(kernel_run *run, array_maker make, nock_array **out,
+                                   nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_buffer *validity = NULL;
@@ -169,8 +204,8 @@ static nock_status make_with_nulls(kernel_run *run, nock_array **out, nock_error
         store_validity(run, validity->data);
         run->valid = (bits){validity->data, 0};
     }
-    TRY(run->binding->elementwise->make(run, out, err));
-    if (validity && layout_has_validity(run->binding->type->layout)) {
+    TRY(make(run, out, err));
+    if (*out && validity && layout_has_validity(run->binding->type->layout)) {
         bits own = {(*out)->buffers[BUFFER_VALIDITY].data, 0};
         if (own.data)
             simd()->bits_logic(LOGIC_AND, run->valid, own, run->length, validity->data);
@@ -180,6 +215,14 @@ static nock_status make_with_nulls(kernel_run *run, nock_array **out, nock_error
 done:
     nock_buffer_release(validity);
     return status;
+}
+
+nock_status block_make_whole(const kernel_run *run, array_maker make, nock_array **out,
+                             nock_error *err)
+{
+    kernel_run whole = *run;
+    nock_status status = make_with_nulls(&whole, make, out, err);
+    return status == NOCK_ERROR_OVERFLOW ? NOCK_OK : status;
 }
 
 nock_status block_make(kernel_run *run, const lookup *table, nock_array **out, nock_error *err)
@@ -193,7 +236,7 @@ nock_status block_make(kernel_run *run, const lookup *table, nock_array **out, n
 
     TRY(prepare_columns(run, holders, err));
     if (nulls_propagate(binding->elementwise))
-        TRY(make_with_nulls(run, out, err));
+        TRY(make_with_nulls(run, binding->elementwise->make, out, err));
     else
         TRY(binding->elementwise->make(run, out, err));
 done:

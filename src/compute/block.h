@@ -33,4 +33,11 @@ NOCK_MUST_CHECK nock_status block_fill(kernel_run *run, const lookup *table, noc
 NOCK_MUST_CHECK nock_status block_make(kernel_run *run, const lookup *table, nock_array **out,
                                        nock_error *err);
 
+typedef nock_status (*array_maker)(const kernel_run *run, nock_array **out, nock_error *err);
+
+/* For a shortcut whose nulls propagate: runs `make` on all its rows, and adds the nulls. `*out`
+ * stays NULL if `make` leaves it so, or outgrows its offsets. */
+NOCK_MUST_CHECK nock_status block_make_whole(const kernel_run *run, array_maker make,
+                                             nock_array **out, nock_error *err);
+
 #endif

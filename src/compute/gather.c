@@ -34,9 +34,13 @@ ALWAYS_INLINE uint64_t gather_word(bits source, const int64_t *rows, int64_t cou
     for (int64_t i = 0; i < count; i++)
         signs |= rows[i];
     if (signs >= 0 && source.data) {
+        /* A mask from a table costs less than a shift by a variable. */
+        static const uint8_t masks[] = {1, 2, 4, 8, 16, 32, 64, 128};
 #pragma GCC unroll 4
-        for (int64_t i = count - 1; i >= 0; i--)
-            word = 2 * word + bits_get(source, rows[i]);
+        for (int64_t i = count - 1; i >= 0; i--) {
+            uint64_t bit = (uint64_t)(source.offset + rows[i]);
+            word = 2 * word + ((source.data[bit / 8] & masks[bit % 8]) != 0);
+        }
         return word;
     }
 
@@ -66,6 +70,17 @@ ALWAYS_INLINE void gather_width(const uint8_t *values, int64_t width, const int6
     /* Chosen by index, so that a null costs no branch. */
     const uint8_t *sources[] = {values ? values : zeros, zeros};
     const int64_t *ahead = end + PREFETCH_ROWS <= count ? rows + PREFETCH_ROWS : rows;
+    int64_t signs = 0;
+    for (int64_t i = start; i < end; i++)
+        signs |= rows[i];
+    if (signs >= 0 && width <= 16) {
+#pragma GCC unroll 4
+        for (int64_t i = start; i < end; i++) {
+            __builtin_prefetch(values + readable_row(ahead[i]) * width);
+            memcpy(out + i * width, values + rows[i] * width, width);
+        }
+        return;
+    }
     for (int64_t i = start; i < end; i++) {
         __builtin_prefetch(sources[0] + readable_row(ahead[i]) * width);
         if (width > (int64_t)sizeof zeros && rows[i] < 0)
@@ -106,6 +121,20 @@ void gather_values(const void *values, int64_t width, const int64_t *rows, int64
         return;
     gather_range(values, width, rows, 0, last, count, out);
     gather_range(values, width, rows, last, count, count, out);
+}
+
+void gather_slots(const nock_span *source, const int64_t *rows, int64_t count, uint8_t *validity,
+                  void *values)
+{
+    for (int64_t i = 0; source->length > 0 && i < min_int64(count, PREFETCH_ROWS); i++)
+        __builtin_prefetch((const uint8_t *)source->values + readable_row(rows[i]) * source->width);
+    for (int64_t first = 0; first < count; first += INTERLEAVED_ROWS) {
+        int64_t end = min_int64(first + INTERLEAVED_ROWS, count);
+        if (validity)
+            gather_bits(span_validity(source), rows + first, end - first, validity + first / 8);
+        gather_range(source->length ? source->values : NULL, source->width, rows, first, end, count,
+                     values);
+    }
 }
 
 void span_to_rows(const nock_span *span, int64_t *out)

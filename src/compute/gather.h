@@ -46,6 +46,10 @@ void gather_bits(bits source, const int64_t *rows, int64_t count, uint8_t *out);
 void gather_values(const void *values, int64_t width, const int64_t *rows, int64_t count,
                    void *out);
 
+/* Both of those, for a span of fixed-width slots. `validity` may be NULL. */
+void gather_slots(const nock_span *source, const int64_t *rows, int64_t count, uint8_t *validity,
+                  void *values);
+
 /* Writes the integers of a span of numbers or dictionary indices, and NULL_ROW for each null. */
 void span_to_rows(const nock_span *span, int64_t *out);
 

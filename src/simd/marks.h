@@ -44,6 +44,11 @@ typedef struct simd_marks {
      * mark before that offset. `before` is from `tally`. */
     void (*add_ranks[2])(const uint64_t *marks, const int64_t *before, const void *offsets,
                          int64_t count, int64_t weight, void *out);
+    /* A step of a sieve, on bitmaps of `count` words. Each mark of `next` on a member moves to the
+     * byte after it, or into `ended` if it is on one of the `ends`. With `may_stay` the old marks
+     * of both are kept too. Returns whether either has a mark left. */
+    bool (*advance)(const uint64_t *members, const uint64_t *ends, bool may_stay, int64_t count,
+                    uint64_t *next, uint64_t *ended);
 } simd_marks;
 
 #endif

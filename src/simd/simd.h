@@ -155,8 +155,8 @@ typedef struct simd_table {
     /* Row i of `a` where its mask bit is set, and otherwise of `b`, which may be `out` itself.
      * Indexed as `filter` is. */
     void (*blend[5])(bits mask, blend_source a, blend_source b, int64_t count, void *out);
-    /* memcpy that passes the caches by, for results too large to stay there. Another thread may read
-     * `out` only after a full fence. */
+    /* memcpy that passes the caches by, for results too large to stay there. Another thread may
+     * read `out` only after a full fence. */
     void (*stream)(void *out, const void *bytes, int64_t size);
     /* `blend` that writes as `stream` does. Indexed by `width == 8`, for widths of 4 and 8. */
     void (*blend_streaming[2])(bits mask, blend_source a, blend_source b, int64_t count, void *out);
@@ -164,8 +164,9 @@ typedef struct simd_table {
     void (*mask_to_rows)(bits mask, int64_t count, int64_t kept, int64_t first, int64_t *out);
 
     /* Copies bytes[start] up to bytes[end] to out[0] on, with their ASCII letters changed, and
-     * returns `end`. With `leads`, it stops after the first 64 bytes that hold a utf8_may_lead_cased,
-     * marks those in `*leads` (or else clears it), and returns where the 64 begin. */
+     * returns `end`. With `leads`, it stops after the first 64 bytes that hold a
+     * utf8_may_lead_cased, marks those in `*leads` (or else clears it), and returns where the 64
+     * begin. */
     int64_t (*change_case)(letter_case wanted, const uint8_t *bytes, int64_t start, int64_t end,
                            uint64_t *leads, uint8_t *out);
     /* How many bytes of each row are in the class, as integers of the offsets' width. */

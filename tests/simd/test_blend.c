@@ -22,7 +22,25 @@ TEST(each_value_comes_from_the_source_that_its_bit_names)
             FOR_EACH_LEVEL (routines) {
                 routines->blend[log_width](mask, sources[0], sources[1], each.count, out.found);
                 check_result(&each, out);
+                if (width != 4 && width != 8)
+                    continue;
+                routines->blend_streaming[width == 8](mask, sources[0], sources[1], each.count,
+                                                      out.found);
+                check_result(&each, out);
             }
+        }
+    }
+}
+
+TEST(streaming_copies_to_any_place)
+{
+    FOR_EACH_TRIAL (each) {
+        const uint8_t *bytes = random_bytes(&each, each.count);
+        result out = new_result(&each, each.count);
+        memcpy(out.expected, bytes, (size_t)each.count);
+        FOR_EACH_LEVEL (routines) {
+            routines->stream(out.found, bytes, each.count);
+            check_result(&each, out);
         }
     }
 }
@@ -31,6 +49,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_value_comes_from_the_source_that_its_bit_names),
+        cmocka_unit_test(streaming_copies_to_any_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,6 @@
 
 #include "simd/vector/table_template.h"
 
-
 void simd_avx2_routines(simd_table *table)
 {
     fill_lookup();

@@ -3,7 +3,6 @@
 
 #include "simd/vector/table_template.h"
 
-
 #define WINDOW_ROWS 16
 #define WINDOW_BYTES 256
 

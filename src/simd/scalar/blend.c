@@ -1,8 +1,8 @@
 /* Choosing each fixed-width value from one of two sources, with no branch. */
 #include "simd/levels.h"
 
-ALWAYS_INLINE void blend(int width, bool streams, bits mask, blend_source a, blend_source b, int64_t count,
-                         uint8_t *out)
+ALWAYS_INLINE void blend(int width, bool streams, bits mask, blend_source a, blend_source b,
+                         int64_t count, uint8_t *out)
 {
     int part = width < 8 ? width : 8;
     int64_t a_step = a.is_scalar ? 0 : width;

@@ -3,7 +3,7 @@
 #define DEFINE_BLEND(width)                                                                        \
     static void blend_##width(bits mask, blend_source a, blend_source b, int64_t count, void *out) \
     {                                                                                              \
-        blend(width, false, mask, a, b, count, out);                                                      \
+        blend(width, false, mask, a, b, count, out);                                               \
     }
 DEFINE_BLEND(1)
 DEFINE_BLEND(2)

@@ -153,6 +153,44 @@ ALWAYS_INLINE void add_ranks(int width, const uint64_t *marks, const int64_t *be
     }
 }
 
+ALWAYS_INLINE words load_marks(const uint64_t *marks)
+{
+    return (words)load_characters((const uint8_t *)marks);
+}
+
+/* Goes backwards, so that the word before is still as it was. */
+static bool advance_marks(const uint64_t *members, const uint64_t *ends, bool may_stay,
+                          int64_t count, uint64_t *next, uint64_t *ended)
+{
+    enum { LANES = VECTOR_BYTES / 8 };
+    uint64_t staying = -(uint64_t)may_stay;
+    words any_lanes = {0};
+    uint64_t any = 0;
+    for (; count > LANES; count -= LANES) {
+        int64_t i = count - LANES;
+        words before =
+            load_marks(next + i - 1) & load_marks(members + i - 1) & ~load_marks(ends + i - 1);
+        words taken = load_marks(next + i) & load_marks(members + i);
+        words last = load_marks(ends + i);
+        words moved = (load_marks(next + i) & staying) | (taken & ~last) << 1 | before >> 63;
+        words reached = (load_marks(ended + i) & staying) | (taken & last);
+        memcpy(next + i, &moved, sizeof moved);
+        memcpy(ended + i, &reached, sizeof reached);
+        any_lanes |= moved | reached;
+    }
+    uint64_t carry = 0;
+    NO_UNROLL
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t taken = next[i] & members[i];
+        any |= ended[i] = (ended[i] & staying) | (taken & ends[i]);
+        any |= next[i] = (next[i] & staying) | (taken & ~ends[i]) << 1 | carry;
+        carry = (taken & ~ends[i]) >> 63;
+    }
+    for (int lane = 0; lane < LANES; lane++)
+        any |= any_lanes[lane];
+    return any != 0;
+}
+
 static void row_ends_32(const void *offsets, int64_t count, uint64_t *out)
 {
     mark_row_ends(4, offsets, count, out);
@@ -195,4 +233,5 @@ static const simd_marks mark_routines = {
     .rows_marked = {rows_marked_32, rows_marked_64},
     .tally = tally_marks,
     .add_ranks = {add_ranks_32, add_ranks_64},
+    .advance = advance_marks,
 };

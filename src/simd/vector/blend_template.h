@@ -11,8 +11,8 @@ ALWAYS_INLINE const uint8_t *blend_start(int width, blend_source source, uint8_t
     return copies;
 }
 
-ALWAYS_INLINE void blend(int width, bool streams, bits mask, blend_source a, blend_source b, int64_t count,
-                         uint8_t *out)
+ALWAYS_INLINE void blend(int width, bool streams, bits mask, blend_source a, blend_source b,
+                         int64_t count, uint8_t *out)
 {
     _Alignas(VECTOR_BYTES) uint8_t copies[2][WORD_ROWS * 16];
     const uint8_t *chosen = blend_start(width, a, copies[0]);

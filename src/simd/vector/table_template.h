@@ -31,7 +31,6 @@ static void install_vector_routines(simd_table *table)
     install_digits(table);
     install_filters(table);
     install_search(table);
-    install_utf8(table);
     table->stream = stream;
     table->marks = &mark_routines;
 }

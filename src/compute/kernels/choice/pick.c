@@ -52,7 +52,8 @@ static nock_status pick_fixed(const kernel_run *run, nock_error *err)
         CHECK(rule->check(run, err));
 
     /* A row that no source claims keeps the last one's value, under a null. */
-    bool streams = run->streams && last == rule->first_source + 1 && (type->width == 4 || type->width == 8);
+    bool streams =
+        run->streams && last == rule->first_source + 1 && (type->width == 4 || type->width == 8);
     blend_source below = source_of(run, last);
     memset(run->validity, 0, bits_byte_count(run->length));
     if (type->layout == NOCK_LAYOUT_BITS)
@@ -63,7 +64,8 @@ static nock_status pick_fixed(const kernel_run *run, nock_error *err)
         if (type->layout == NOCK_LAYOUT_BITS) {
             blend_bits(claimed, operand_bits(run, operand), run->length, run->values);
         } else if (streams && operand < last) {
-            simd()->blend_streaming[type->width == 8]((bits){claimed, 0}, source_of(run, operand), below, run->length, run->values);
+            simd()->blend_streaming[type->width == 8]((bits){claimed, 0}, source_of(run, operand),
+                                                      below, run->length, run->values);
         } else if (operand < last || operand == rule->first_source) {
             blend_values(claimed, type->width, source_of(run, operand), below, run->length,
                          run->values);
@@ -209,4 +211,5 @@ done:
     return status;
 }
 
-const elementwise_kernel pick_bytes_kernel = {.nulls = NULLS_BY_KERNEL, .make = pick_bytes, .shortcut = keep_full_column};
+const elementwise_kernel pick_bytes_kernel = {
+    .nulls = NULLS_BY_KERNEL, .make = pick_bytes, .shortcut = keep_full_column};

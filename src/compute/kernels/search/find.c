@@ -84,7 +84,7 @@ done:
 }
 
 /* Leaping to the rows that hold the literal is given up once it has stopped this many times, and at
- * more than one row in this many. */
+ * more than one row in this many, or in as many as a sieve asks. */
 #define DENSE_ROWS 16
 
 /* Every row starts with the answer for no match, and the scan leaps to those that may have one. */
@@ -93,11 +93,13 @@ ALWAYS_INLINE nock_status scan_rows(const kernel_run *run, pattern_scan *scan, b
 {
     nock_span rows = run->operands[0];
     bool can_mark = wants == WANT_MATCH && can_mark_rows(scan->sought, &rows);
+    const sieve *simple = scan->sought->sieve;
+    int64_t dense = can_mark && simple ? sieve_break_even(simple, &rows) : DENSE_ROWS;
     rows.width = width;
     for (int64_t row = 0, stops = 0; row < run->length; row++, stops++) {
         row_range value = bytes_of_row(&rows, row);
         row_range match;
-        if (can_mark && stops > DENSE_ROWS && stops > row / DENSE_ROWS)
+        if (can_mark && stops > DENSE_ROWS && stops * dense > row)
             return mark_rows(run, row - row % 8, err);
         if (scan->sought->size) {
             scan_advance(scan, value.start);

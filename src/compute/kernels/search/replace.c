@@ -1,5 +1,6 @@
 /* Replacing the matches of a pattern. */
 #include "base/pool.h"
+#include "compute/block.h"
 #include "compute/functions.h"
 #include "compute/kernels/search/copy.h"
 #include "compute/kernels/search/replace_marks.h"
@@ -118,6 +119,18 @@ done:
     return status;
 }
 
+/* One thread has no use for blocks that must then be joined, if the result's size has a bound. */
+static nock_status replace_in_whole_chunk(const kernel_run *run, nock_array **out, nock_error *err)
+{
+    const pattern *sought = run->binding->state;
+    option_value replacement = search_options_of(run->binding)->replacement;
+    if (nock_context_threads(run->ctx) > 1 || replacement.size > max_int64(sought->size, 1) ||
+        most_of(run->binding, "max_replacements") < INT64_MAX ||
+        !replace_marks_suits(sought, replacement))
+        return NOCK_OK;
+    return block_make_whole(run, replace_marks, out, err);
+}
+
 static nock_status check_replacement(const pattern *sought, option_value replacement,
                                      nock_error *err)
 {
@@ -140,7 +153,8 @@ static nock_status check_replacement(const pattern *sought, option_value replace
 
 static nock_status bind_replace(nock_context *ctx, nock_binding *binding, nock_error *err)
 {
-    static const elementwise_kernel kernel = {.nulls = NULLS_PROPAGATE, .make = make_replaced};
+    static const elementwise_kernel kernel = {
+        .nulls = NULLS_PROPAGATE, .make = make_replaced, .shortcut = replace_in_whole_chunk};
     binding->elementwise = &kernel;
     CHECK(pattern_bind(ctx, binding, binding->function->variant, &binding->type, err));
     return check_replacement(binding->state, search_options_of(binding)->replacement, err);

@@ -31,7 +31,8 @@ static void mark_node_matches(const marked_text *job, uint64_t *restrict starts,
     sieve_mark_node(job->node, tile, covered);
     if (job->node->most == UNBOUNDED) {
         uint64_t carry = 0;
-        simd()->marks->row_ends[tile->rows.width == 8](tile->rows.values, tile->rows.length, starts);
+        simd()->marks->row_ends[tile->rows.width == 8](tile->rows.values, tile->rows.length,
+                                                       starts);
         for (int64_t i = 0; i < words; i++) {
             uint64_t followed = covered[i] & ~starts[i];
             starts[i] = covered[i] & ~(followed << 1 | carry);
@@ -145,8 +146,8 @@ nock_status replace_marks(const kernel_run *run, nock_array **out, nock_error *e
     job.replacement = short_text_of(replacement.string, replacement.size);
     text_tile_start(&job.tile, run, 0, BITMAP_COUNT);
 
-    TRY(bytes_writer_start(run->ctx, run->binding->type, run->length, bytes + bytes / 4,
-                           &job.writer, err));
+    bytes += replacement.size > max_int64(job.sought->size, 1) ? bytes / 4 : 0;
+    TRY(bytes_writer_start(run->ctx, run->binding->type, run->length, bytes, &job.writer, err));
     while (text_tile_has_next(&job.tile)) {
         TRY(text_tile_next(&job.tile, err));
         TRY(replace_in_tile(&job, err));

@@ -24,6 +24,7 @@ typedef struct sifting {
     uint64_t *members;
     uint64_t *places;
     enum { UNSEEN, NARROW, WIDE } characters; /* of the tile */
+    bool has_places;                          /* false only if there are none */
 } sifting;
 
 void sieve_mark_node(const sieve_node *node, const text_tile *tile, uint64_t *out)
@@ -32,24 +33,6 @@ void sieve_mark_node(const sieve_node *node, const text_tile *tile, uint64_t *ou
         simd()->marks->needle(tile->data, tile->size, &node->byte, 1, out);
     else
         simd()->marks->members(tile->data, tile->size, &node->set, out);
-}
-
-/* Moves each place past one member. With `may_stay`, it also stays. */
-static void take_one(const sifting *job, const uint64_t *restrict members, bool may_stay)
-{
-    int64_t words = job->words;
-    const uint64_t *restrict ends = job->ends;
-    uint64_t *restrict next = job->places;
-    uint64_t *restrict ended = job->places + words;
-    uint64_t staying = -(uint64_t)may_stay;
-    uint64_t carry = 0;
-    for (int64_t i = 0; i < words; i++) {
-        uint64_t taken = next[i] & members[i];
-        uint64_t moving = taken & ~ends[i];
-        ended[i] = (ended[i] & staying) | (taken & ends[i]);
-        next[i] = (next[i] & staying) | moving << 1 | carry;
-        carry = moving >> 63;
-    }
 }
 
 /* Moves each place past any number of members: an addition carries it along their run. */
@@ -62,9 +45,10 @@ static void take_any(const sifting *job, const uint64_t *restrict members)
     uint64_t carry = 0;
     for (int64_t i = 0; i < words; i++) {
         uint64_t runs = members[i] & ~ends[i];
-        uint64_t sum = (next[i] & runs) + runs + carry;
-        next[i] |= sum ^ runs;
-        carry = (next[i] & runs) >> 63;
+        uint64_t sum;
+        bool overflows = __builtin_add_overflow(next[i] & runs, runs, &sum);
+        next[i] |= (sum + carry) ^ runs;
+        carry = overflows | (carry & (sum == UINT64_MAX));
         ended[i] |= next[i] & members[i] & ends[i];
     }
 }
@@ -84,15 +68,17 @@ static void finish_characters(sifting *job)
         job->places[i] &= ~continuations[i];
 }
 
-static void sift_characters(sifting *job, const sieve_node *node)
+static void sift_characters(sifting *job, const sieve_node *node, int most)
 {
     bool is_wide = job->compiled->is_text && node->kind == SIEVE_SET && node->set.has_wide;
     sieve_mark_node(node, job->tile, job->members);
-    for (int count = 0; count < (node->most == UNBOUNDED ? node->least + 1 : node->most); count++) {
-        if (node->most == UNBOUNDED && count == node->least)
+    for (int count = 0; count < (most == UNBOUNDED ? node->least + 1 : most); count++) {
+        if (most == UNBOUNDED && count == node->least)
             take_any(job, job->members);
         else
-            take_one(job, job->members, count >= node->least);
+            job->has_places =
+                simd()->marks->advance(job->members, job->ends, count >= node->least, job->words,
+                                       job->places, job->places + job->words);
         if (is_wide)
             finish_characters(job);
     }
@@ -125,7 +111,7 @@ static void unite(uint64_t *restrict into, const uint64_t *restrict more, int64_
         into[i] |= more[i];
 }
 
-static void sift(sifting *job, const sieve_node *node, uint64_t *spare);
+static void sift(sifting *job, const sieve_node *node, int most, uint64_t *spare);
 
 static void sift_branches(sifting *job, const sieve_node *group, uint64_t *spare)
 {
@@ -140,8 +126,12 @@ static void sift_branches(sifting *job, const sieve_node *group, uint64_t *spare
         memset(reached, 0, size);
     }
     for (int branch = group->child; branch; branch = nodes[branch].next) {
-        for (int i = nodes[branch].child; i; i = nodes[i].next)
-            sift(job, &nodes[i], spare + 2 * words);
+        job->has_places = true;
+        for (int i = nodes[branch].child; i && job->has_places; i = nodes[i].next) {
+            /* At either end of the pattern, more repeats than it needs make no other row match. */
+            bool is_outermost = group == nodes && (i == nodes[branch].child || !nodes[i].next);
+            sift(job, &nodes[i], is_outermost ? nodes[i].least : nodes[i].most, spare + 2 * words);
+        }
         if (nodes[branch].next) {
             unite(reached, job->places, words);
             memcpy(job->places, start, size);
@@ -149,20 +139,21 @@ static void sift_branches(sifting *job, const sieve_node *group, uint64_t *spare
     }
     if (has_several)
         unite(job->places, reached, words);
+    job->has_places = true;
 }
 
-static void sift(sifting *job, const sieve_node *node, uint64_t *spare)
+static void sift(sifting *job, const sieve_node *node, int most, uint64_t *spare)
 {
     int64_t words = PLACE_BITMAPS * job->words;
     if (node->kind <= SIEVE_SET)
-        sift_characters(job, node);
+        sift_characters(job, node, most);
     else if (node->kind == SIEVE_START)
         keep_row_starts(job);
     else if (node->kind == SIEVE_END)
         memset(job->places, 0, job->words * sizeof *spare);
     else if (node->kind == SIEVE_WORD_EDGE)
         keep_word_edges(job);
-    for (int count = 0; node->kind == SIEVE_GROUP && count < node->most; count++) {
+    for (int count = 0; node->kind == SIEVE_GROUP && count < most; count++) {
         if (count >= node->least)
             memcpy(spare, job->places, words * sizeof *spare);
         sift_branches(job, node, spare + words);
@@ -207,7 +198,7 @@ static void sift_tile(const sieve *compiled, const text_tile *tile, uint8_t *out
         if (compiled->nodes[i].set.has_wide)
             finish_characters(&job);
     }
-    sift(&job, compiled->nodes, places + PLACE_BITMAPS * words);
+    sift(&job, compiled->nodes, 1, places + PLACE_BITMAPS * words);
     unite(places, places + words, words);
     simd()->marks->rows_marked[rows->width == 8](places, rows->values, rows->length, 0, out);
     if (matches_empty(compiled, compiled->nodes))
@@ -246,6 +237,15 @@ bool sieve_suits(const sieve *compiled, const nock_span *rows)
     int64_t most = first && first->kind == SIEVE_START ? LONG_ROW : 256 * LONG_ROW;
     /* The bitmaps of longer rows still would take more memory than the rows do. */
     return string_bytes(rows) <= most * rows->length;
+}
+
+int64_t sieve_break_even(const sieve *compiled, const nock_span *rows)
+{
+    /* In about a nanosecond each. */
+    int64_t row_size = string_bytes(rows) / rows->length;
+    int64_t search = 50 + row_size / 2;
+    int64_t sifted = 2 + compiled->steps * row_size / 64;
+    return max_int64(search / sifted, 2);
 }
 
 const sieve_node *sieve_lone_node(const sieve *compiled)

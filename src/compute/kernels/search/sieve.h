@@ -39,6 +39,7 @@ typedef struct sieve {
     bool is_text;
     int depth; /* of the deepest group */
     int count;
+    int64_t steps; /* about how many passes over the bitmaps it takes */
     sieve_node nodes[MOST_SIEVE_NODES];
 } sieve;
 
@@ -59,6 +60,9 @@ extern const byte_set sieve_word_bytes;
 
 /* Whether it is likely to be faster on these rows than a search of each. */
 bool sieve_suits(const sieve *compiled, const nock_span *rows);
+
+/* Sifting this many of the rows takes about as long as searching one. */
+int64_t sieve_break_even(const sieve *compiled, const nock_span *rows);
 
 /* Writes the bits of `out` from row `first`, a multiple of 8, on. A null row gets either value. */
 NOCK_MUST_CHECK nock_status sieve_rows(const sieve *compiled, const kernel_run *run, int64_t first,

@@ -25,8 +25,8 @@ typedef struct choice {
     int count;
 } choice;
 
-const byte_set sieve_word_bytes = {{0xA8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF0,
-                                    0x50, 0x50, 0x50, 0x50, 0x70}};
+const byte_set sieve_word_bytes = {{0xA8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8, 0xF8,
+                                    0xF0, 0x50, 0x50, 0x50, 0x50, 0x70}};
 
 static bool skip(parser *in, const char *expected)
 {
@@ -325,8 +325,9 @@ nock_status sieve_compile(nock_context *ctx, sieve_source source, sieve **out, n
     in.out->is_text = source.is_text;
     in.source.ignore_case |= skip(&in, "(?i)");
     in.dot_takes_newline = skip(&in, "(?s)");
-    if (read_branches(&in, add_node(&in, SIEVE_GROUP, &root), 1) && in.at == in.end &&
-        steps_of(in.out, in.out->nodes) <= MOST_STEPS)
+    if (read_branches(&in, add_node(&in, SIEVE_GROUP, &root), 1) && in.at == in.end)
+        in.out->steps = steps_of(in.out, in.out->nodes);
+    if (in.out->steps > 0 && in.out->steps <= MOST_STEPS)
         *out = MOVE(in.out);
     object_release(in.out);
     return NOCK_OK;

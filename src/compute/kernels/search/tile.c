@@ -1,6 +1,8 @@
 /* Tiles of strings, and the matches of a plain pattern in one. */
 #include "compute/kernels/search/tile.h"
 
+#include "base/context.h"
+
 #define TILE_BYTES 16384
 
 /* With fewer matches than one in this many rows, finding the row of each costs least. */
@@ -18,6 +20,7 @@ void text_tile_start(text_tile *tile, const kernel_run *run, int64_t first, int6
 
 nock_status text_tile_next(text_tile *tile, nock_error *err)
 {
+    CHECK(context_check_cancelled(tile->ctx, err));
     const nock_span *all = tile->all;
     int64_t first = tile->first + tile->rows.length;
     int64_t start = string_offset(all, first);

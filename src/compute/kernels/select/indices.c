@@ -4,9 +4,6 @@
 #include "base/pool.h"
 #include "compute/flatten.h"
 
-/* Few enough to be checked while they are still in the first-level cache. */
-#define STEP_ROWS 2048
-
 typedef struct index_job {
     nock_context *ctx;
     const nock_datum *column;
@@ -36,36 +33,51 @@ static nock_status check_indices(const nock_span *indices, const int64_t *rows, 
     return NOCK_OK;
 }
 
-static nock_status read_task(void *state, int64_t index, nock_error *err)
+nock_status indices_read_step(nock_context *ctx, const nock_datum *column, int64_t limit,
+                              row_range step, int64_t *rows, nock_error *err)
 {
     nock_status status = NOCK_OK;
-    const index_job *job = state;
-    int64_t end = index * TASK_ROWS + task_length(job->column->length, index);
     nock_array *flat = NULL;
-
-    for (int64_t row = index * TASK_ROWS; row < end;) {
-        nock_span part = column_rows(job->column, row, min_int64(end - row, STEP_ROWS));
-        TRY(span_flatten(job->ctx, &part, &flat, err));
-        if (job->rows)
-            span_to_rows(&part, job->rows + row);
-        TRY(check_indices(&part, job->rows ? job->rows + row : part.values, row, job->limit, err));
-        row += part.length;
+    for (int64_t done = 0; done < step.length;) {
+        nock_span part = column_rows(column, step.start + done, step.length - done);
+        TRY(span_flatten(ctx, &part, &flat, err));
+        if (rows)
+            span_to_rows(&part, rows + done);
+        TRY(check_indices(&part, rows ? rows + done : part.values, step.start + done, limit, err));
+        done += part.length;
     }
 done:
     nock_array_release(flat);
     return status;
 }
 
+static nock_status read_task(void *state, int64_t index, nock_error *err)
+{
+    const index_job *job = state;
+    int64_t end = index * TASK_ROWS + task_length(job->column->length, index);
+    for (int64_t row = index * TASK_ROWS; row < end; row += INDEX_STEP_ROWS)
+        CHECK(indices_read_step(job->ctx, job->column, job->limit,
+                                (row_range){row, min_int64(end - row, INDEX_STEP_ROWS)},
+                                job->rows ? job->rows + row : NULL, err));
+    return NOCK_OK;
+}
+
+bool indices_have_nulls(const nock_datum *column)
+{
+    for (int64_t i = 0; i < datum_chunk_count(column); i++) {
+        nock_span chunk = nock_array_span(datum_chunk(column, i));
+        if (span_logical_null_count(&chunk) > 0)
+            return true;
+    }
+    return false;
+}
+
 nock_status indices_read(nock_context *ctx, const nock_datum *column, int64_t limit, row_list *out,
                          int64_t **storage, nock_error *err)
 {
     int64_t bytes = size_multiply(column->length, sizeof **storage);
-    *out = (row_list){.count = column->length};
+    *out = (row_list){.count = column->length, .has_nulls = indices_have_nulls(column)};
     *storage = NULL;
-    for (int64_t i = 0; i < datum_chunk_count(column) && !out->has_nulls; i++) {
-        nock_span chunk = nock_array_span(datum_chunk(column, i));
-        out->has_nulls = span_logical_null_count(&chunk) > 0;
-    }
 
     if (datum_chunk_count(column) == 1 && type_is_integer(column->type) &&
         column->type->width == 8 && !out->has_nulls && column->length > 0) {

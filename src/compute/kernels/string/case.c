@@ -1,6 +1,7 @@
 /* Changing case. The data buffer is mapped as one text, a vector at a time, and where Unicode
  * counts its other characters are then patched. Offsets only move where one changes size. */
 #include "base/pool.h"
+#include "compute/block.h"
 #include "compute/bytes_writer.h"
 #include "compute/functions.h"
 #include "compute/kernels/string/rows.h"
@@ -296,26 +297,15 @@ static nock_status change_text_by_variant(case_walk *walk, int variant, nock_err
 /* Returns false at the first character that changes size. */
 static bool change_in_place(const nock_span *rows, int variant, uint8_t *out)
 {
-    case_walk walk = {NULL, rows, string_data(rows), string_offset(rows, rows->length),
-                      common_characters(), .shift = -string_offset(rows, 0), .cased_end = -1};
+    case_walk walk = {NULL,
+                      rows,
+                      string_data(rows),
+                      string_offset(rows, rows->length),
+                      common_characters(),
+                      .shift = -string_offset(rows, 0),
+                      .cased_end = -1};
     walk.writer.start = out;
     return change_text_by_variant(&walk, variant, NULL) == NOCK_OK;
-}
-
-static nock_status try_same_sizes(const kernel_run *run, nock_array **out, nock_error *err)
-{
-    const nock_span *rows = &run->operands[0];
-    CHECK(make_ascii_case(run, out, err));
-    if (!*out || !rows->validity)
-        return NOCK_OK;
-    uint8_t *validity =
-        array_allocate_buffer(run->ctx, *out, BUFFER_VALIDITY, bits_byte_count(rows->length), err);
-    if (!validity) {
-        nock_array_release(MOVE(*out));
-        return NOCK_ERROR_MEMORY;
-    }
-    span_logical_validity(rows, validity);
-    return NOCK_OK;
 }
 
 static nock_status make_unicode_case(const kernel_run *run, nock_array **out, nock_error *err)
@@ -347,9 +337,19 @@ done:
     return status;
 }
 
+/* One thread has no use for blocks that must then be joined. */
+static nock_status change_whole_chunk(const kernel_run *run, nock_array **out, nock_error *err)
+{
+    CHECK(block_make_whole(run, make_ascii_case, out, err));
+    if (*out || nock_context_threads(run->ctx) > 1)
+        return NOCK_OK;
+    return block_make_whole(run, make_unicode_case, out, err);
+}
+
 static nock_status bind_case(nock_context *ctx, nock_binding *binding, nock_error *err)
 {
-    static const elementwise_kernel unicode = {.make = make_unicode_case, .shortcut = try_same_sizes};
+    static const elementwise_kernel unicode = {.make = make_unicode_case,
+                                               .shortcut = change_whole_chunk};
     static const elementwise_kernel ascii_blocks = {.make = make_ascii_case};
     static const elementwise_kernel ascii = {.make = make_ascii_case, .takes_whole_chunks = true};
     CHECK(bind_string_operand(ctx, binding, 0, ACCEPTS_STRINGS, &binding->type, err));

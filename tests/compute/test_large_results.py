@@ -1,0 +1,67 @@
+"""The ways that only long columns take: whole chunks at once, and stores that pass the caches."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+
+import nock
+import nock.compute as nc
+
+
+@pytest.fixture(params=[1, 2])
+def threads(request):
+    before = nock.cpu_count()
+    nock.set_cpu_count(request.param)
+    yield
+    nock.set_cpu_count(before)
+
+
+def check(name, *arguments, **options):
+    ours = [nock.array(a) if isinstance(a, pa.Array) else a for a in arguments]
+    found = pa.array(getattr(nc, name)(*ours, **options))
+    assert found.equals(getattr(pc, name)(*arguments, **options)), name
+
+
+@pytest.mark.parametrize("kind", ["int32", "int64"])
+def test_streamed_numbers(kind):
+    count = (13 << 20) // np.dtype(kind).itemsize + 77
+    rows = np.arange(count, dtype=kind)
+    column = pa.array(rows, mask=rows % 7 == 0)[3:]
+    mask = pa.array(rows % 3 == 0)[3:]
+    check("add_checked", column, column)
+    check("if_else", mask, column, pc.negate(column))
+    check("fill_null", column, 5)
+    check("cast", column, target_type="float64")
+    parts = [column[:1001], pa.array(rows[:70_001]), column[1001:]]
+    assert pa.array(nock.concat_arrays(list(map(nock.array, parts)))) == pa.concat_arrays(parts)
+    nearly_most = nock.scalar(np.iinfo(kind).max - 100_003, kind)
+    with pytest.raises((ValueError, OverflowError), match="row 100001: add_checked"):
+        nc.add_checked(nock.array(column), nearly_most)
+
+
+@pytest.mark.usefixtures("threads")
+@pytest.mark.parametrize("last", ["plain", "straße ıⱥ"])
+def test_text_in_whole_chunks(last):
+    words = pa.array(
+        ["one Two", None, "", "élan ЖУК", "中語 שלום ａ", "x" * 900] * 15_000 + [last]
+    )[1:]
+    for name in ("utf8_upper", "utf8_lower", "utf8_title", "utf8_capitalize", "ascii_upper"):
+        check(name, words)
+    check("replace_substring", words, pattern="an", replacement="-")
+    assert pa.array(nock.concat_arrays([nock.array(words)] * 2)) == pa.concat_arrays([words] * 2)
+
+
+def test_a_long_column_with_no_nulls_is_not_copied_to_fill_them():
+    full, holed = pa.array(np.arange(70_000)), pa.array([1, None])
+    column = pa.chunked_array([full, holed, full[1:], holed])
+    for given in (column, column.cast(pa.string())):
+        filled = pa.chunked_array(nc.fill_null(nock.chunked_array(given), given[5].as_py()))
+        assert filled == pc.fill_null(given, given[5])
+        assert filled.chunk(0).buffers()[-1].address == given.chunk(0).buffers()[-1].address
+
+
+def test_integers_meet_floats_exactly():
+    floats = nock.array([2.0**53, 1.0])
+    assert nc.greater(nock.array([2**53 + 1, 1]), floats).to_pylist() == [True, False]
+    assert nc.greater(nock.array([2**53, 2]), floats).to_pylist() == [False, True]
