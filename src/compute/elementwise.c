@@ -32,11 +32,30 @@ typedef struct execution {
     vector *made;      /* for a kernel with `make`: the arrays of each task */
     int64_t first_row; /* of a call on spans, for error messages */
     bool streams;
+    int64_t short_block; /* its rows, or 0 */
 } execution;
 
 static int64_t block_rows(const execution *job)
 {
-    return job->binding->elementwise->takes_whole_chunks ? INT64_MAX : TASK_ROWS;
+    if (job->binding->elementwise->takes_whole_chunks)
+        return INT64_MAX;
+    return job->short_block ? job->short_block : TASK_ROWS;
+}
+
+/* What one block of text may read, for its result to be still in cache when it is joined. */
+#define TEXT_BLOCK_BYTES (INT64_C(512) << 10)
+
+/* Returns 0 if whole blocks will do. */
+static int64_t rows_of_text_block(const execution *job, const nock_span *operands, int64_t rows)
+{
+    int64_t bytes = 0;
+    for (int64_t i = 0; i < job->binding->arity; i++) {
+        if (!job->is_scalar[i] && operands[i].layout == NOCK_LAYOUT_BINARY)
+            bytes = size_add(bytes, nock_span_integer(&operands[i], rows) -
+                                        nock_span_integer(&operands[i], 0));
+    }
+    int64_t most = max_int64(TEXT_BLOCK_BYTES / (bytes / rows + 1) / 64 * 64, 64);
+    return most < TASK_ROWS ? most : 0;
 }
 
 static int64_t result_bytes(const execution *job, int64_t rows)
@@ -79,7 +98,7 @@ static nock_status run_task(void *state, int64_t task, nock_error *err)
     task += job->tasks_done;
     for (int64_t rest = job->piece_count; rest > 1; rest -= rest / 2)
         part += part[rest / 2].first_task <= task ? rest / 2 : 0;
-    int64_t start = (task - part->first_task) * TASK_ROWS;
+    int64_t start = (task - part->first_task) * block_rows(job);
     row_range rows = {start, min_int64(part->length - start, block_rows(job))};
     if (job->made)
         return make_rows(job, part, rows, &job->made[task], err);
@@ -279,6 +298,8 @@ static nock_status run_on_spans(execution job, nock_span *operands, int64_t rows
     if (rows == 0)
         return nock_array_nulls(job.ctx, job.binding->type, 0, out, err);
 
+    if (rows > TASK_ROWS && job.binding->type->layout == NOCK_LAYOUT_BINARY)
+        job.short_block = rows_of_text_block(&job, operands, rows);
     if (rows <= TASK_ROWS && job.binding->elementwise->make) {
         kernel_run run = run_of_rows(&job, &part, (row_range){0, rows},
                                      STACK_LIST(nock_span, job.binding->arity));

@@ -132,6 +132,7 @@ static nock_status measure_piece(void *state, int64_t index, nock_error *err)
 /* Copies a piece that has nothing to leave out or to clear, past the caches. */
 static void stream_piece(const nock_builder *builder, const flat_piece *piece)
 {
+    enum { STEP = 256 };
     const nock_span own = piece->rows;
     const nock_span *rows = &own;
     int32_t width = rows->width;
@@ -141,10 +142,17 @@ static void stream_piece(const nock_builder *builder, const flat_piece *piece)
     } else {
         int64_t start = entry_load(rows->values, width, 0);
         int64_t shift = piece->first_byte - start;
-        for (int64_t row = 1; width == 4 && row <= rows->length; row++)
-            entry_store(out, 4, row, entry_load(rows->values, 4, row) + shift);
-        for (int64_t row = 1; width == 8 && row <= rows->length; row++)
-            entry_store(out, 8, row, entry_load(rows->values, 8, row) + shift);
+        int64_t ends[STEP];
+        for (int64_t row = 1, count; row <= rows->length; row += count) {
+            /* Steps end on a cache line of the result. */
+            count = STEP - (int64_t)((uintptr_t)(out + row * width) % 64) / width;
+            count = min_int64(count, rows->length + 1 - row);
+            for (int64_t i = 0; width == 4 && i < count; i++)
+                entry_store(ends, 4, i, entry_load(rows->values, 4, row + i) + shift);
+            for (int64_t i = 0; width == 8 && i < count; i++)
+                entry_store(ends, 8, i, entry_load(rows->values, 8, row + i) + shift);
+            simd()->stream(out + row * width, ends, count * width);
+        }
         if (piece->bytes > 0)
             simd()->stream(builder->data + piece->first_byte, (const uint8_t *)rows->extra + start,
                            piece->bytes);
@@ -248,7 +256,7 @@ done:
 }
 
 /* A guess from few rows is trusted only this far. */
-#define MOST_EXTRAPOLATION 256
+#define MOST_EXTRAPOLATION 2048
 
 nock_status concatenate_onto(nock_builder *builder, nock_array *const *arrays, int64_t count,
                              int64_t final_rows, nock_error *err)

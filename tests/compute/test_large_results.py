@@ -43,12 +43,19 @@ def test_streamed_numbers(kind):
 @pytest.mark.usefixtures("threads")
 @pytest.mark.parametrize("last", ["plain", "straße ıⱥ"])
 def test_text_in_whole_chunks(last):
-    words = pa.array(
-        ["one Two", None, "", "élan ЖУК", "中語 שלום ａ", "x" * 900] * 15_000 + [last]
-    )[1:]
-    for name in ("utf8_upper", "utf8_lower", "utf8_title", "utf8_capitalize", "ascii_upper"):
+    words = pa.array(["one Two", None, "", "élan ЖУК", "中語 שלום ａ", "x" * 90] * 11_500 + [last])[
+        1:
+    ]
+    for name in ("utf8_upper", "utf8_lower", "utf8_title", "utf8_capitalize"):
         check(name, words)
     check("replace_substring", words, pattern="an", replacement="-")
+    check("utf8_trim", words, characters="xo")
+
+
+def test_streamed_text():
+    words = pa.array(["one Two", None, "é" + "x" * 999] * 13_000)[1:]
+    check("ascii_upper", words)
+    check("fill_null", words, "none")
     assert pa.array(nock.concat_arrays([nock.array(words)] * 2)) == pa.concat_arrays([words] * 2)
 
 

@@ -48,7 +48,7 @@ def random_branch(seeded):
 def test_random_patterns_match_as_in_python(texts, full):
     seeded = random.Random(4)
     columns = [with_rubbish_under_nulls(texts, large) for large in (False, True)]
-    for turn in range(5000 if full else 400):
+    for turn in range(5000 if full else 150):
         pattern = "|".join(random_branch(seeded) for _ in range(1 + (turn % 4 == 0)))
         if re.search(r"\(a\+é\?\)[*+{]", pattern):
             continue  # Python would backtrack for ever

@@ -1,6 +1,7 @@
 /* Comparing strings and binary values, byte by byte as unsigned numbers. */
 #include "compute/byte_order.h"
 #include "compute/kernels/compare/compare.h"
+#include "compute/kernels/string/operand.h"
 
 typedef struct byte_operands {
     key_reader a;
@@ -13,40 +14,141 @@ ALWAYS_INLINE keyed_bytes read_any(const key_reader *reader, int64_t row)
     return read_keyed(reader, reader->span.layout, reader->span.width, row);
 }
 
-ALWAYS_INLINE int outcome_of(keyed_bytes a, keyed_bytes b)
+/* A row's key is its first bytes as a big-endian number, over a last byte that holds its size, up
+ * to one more than those. Keys settle every pair of rows but the longer ones that start alike. */
+#define KEY_ROWS 256
+#define KEY_BYTES 7
+#define VIEW_KEY_BYTES 4
+
+ALWAYS_INLINE uint64_t key_of(uint64_t first_bytes, int64_t size, int64_t key_bytes)
 {
-    /* Tested as one, since a tie of short values, such as nulls, is as likely as any outcome. */
-    int order = 2 * ((a.key > b.key) - (a.key < b.key)) + (a.size > b.size) - (a.size < b.size);
-    if (UNLIKELY(((a.key ^ b.key) | (uint64_t)((min_int64(a.size, b.size) - 9) >> 63)) == 0))
-        order = order_keyed(a, b);
+    static const uint64_t masks[] = {0,
+                                     0xff,
+                                     0xffff,
+                                     0xffffff,
+                                     0xffffffff,
+                                     0xffffffffff,
+                                     0xffffffffffff,
+                                     0xffffffffffffff,
+                                     0xffffffffffffff};
+    int64_t kept = min_int64(size, key_bytes + 1);
+    return __builtin_bswap64(first_bytes & masks[kept] & masks[key_bytes]) | (uint64_t)kept;
+}
+
+ALWAYS_INLINE void write_offset_keys(nock_span rows, int32_t width, int64_t first, int64_t count,
+                                     int64_t key_bytes, uint64_t *restrict keys)
+{
+    rows.width = width;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t start = string_offset(&rows, first + i);
+        uint64_t word;
+        memcpy(&word, (const uint8_t *)rows.extra + start, sizeof word);
+        keys[i] = key_of(word, string_offset(&rows, first + i + 1) - start, key_bytes);
+    }
+}
+
+static void write_keys(const key_reader *reader, int64_t first, int64_t count, int64_t key_bytes,
+                       uint64_t *restrict keys)
+{
+    const nock_span *rows = &reader->span;
+    if (rows->layout == NOCK_LAYOUT_VIEW) {
+        const uint32_t *views = (const uint32_t *)rows->values + 4 * first;
+        for (int64_t i = 0; i < count; i++)
+            keys[i] = key_of(views[4 * i + 1], views[4 * i], VIEW_KEY_BYTES);
+    } else if (rows->layout == NOCK_LAYOUT_BINARY &&
+               string_offset(rows, rows->length) - string_offset(rows, first + count) >= 8) {
+        if (rows->width == 4)
+            write_offset_keys(*rows, 4, first, count, key_bytes, keys);
+        else
+            write_offset_keys(*rows, 8, first, count, key_bytes, keys);
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            keyed_bytes value = read_any(reader, first + i);
+            keys[i] = key_of(__builtin_bswap64(value.key), value.size, key_bytes);
+        }
+    }
+}
+
+static int outcome_of(keyed_bytes a, keyed_bytes b)
+{
+    int order = order_keyed(a, b);
     return 1 << ((order >= 0) + (order > 0));
 }
 
-ALWAYS_INLINE int order_columns(const void *state, int64_t a_row, int64_t b_row)
+ALWAYS_INLINE uint64_t word_difference(const uint8_t *a, const uint8_t *b, int64_t place)
 {
-    const byte_operands *operands = state;
-    return outcome_of(read_any(&operands->a, a_row), read_any(&operands->b, b_row));
+    uint64_t words[2];
+    memcpy(&words[0], a + place, sizeof words[0]);
+    memcpy(&words[1], b + place, sizeof words[1]);
+    return words[0] ^ words[1];
 }
 
-ALWAYS_INLINE int order_plain_columns(const void *state, int64_t a_row, int64_t b_row)
+/* For two rows with offsets, of more than KEY_BYTES bytes, that start alike. */
+ALWAYS_INLINE bool are_equal(const operand_pair *pair, int64_t row)
 {
-    const byte_operands *operands = state;
-    return outcome_of(read_keyed(&operands->a, NOCK_LAYOUT_BINARY, 4, a_row),
-                      read_keyed(&operands->b, NOCK_LAYOUT_BINARY, 4, b_row));
+    int64_t a_start = string_offset(&pair->a, row);
+    int64_t b_start = string_offset(&pair->b, row);
+    int64_t size = string_offset(&pair->a, row + 1) - a_start;
+    const uint8_t *a = (const uint8_t *)pair->a.extra + a_start;
+    const uint8_t *b = (const uint8_t *)pair->b.extra + b_start;
+    if (size != string_offset(&pair->b, row + 1) - b_start)
+        return false;
+    if (size > KEY_BYTES + 3 * 8)
+        return memcmp(a, b, size) == 0;
+    return !(word_difference(a, b, min_int64(KEY_BYTES, size - 8)) |
+             word_difference(a, b, min_int64(KEY_BYTES + 8, size - 8)) |
+             word_difference(a, b, size - 8));
 }
 
-ALWAYS_INLINE int order_with_scalar(const void *state, int64_t row, int64_t unused)
+/* Corrects the results of the marked rows, of the 64 from `first` on. */
+static uint64_t settle_ties(const operand_pair *pair, const byte_operands *operands, int64_t first,
+                            uint64_t ties, uint64_t results)
 {
-    const byte_operands *operands = state;
-    (void)unused;
-    return outcome_of(read_any(&operands->a, row), operands->scalar);
+    bool only_matches = (pair->op == COMPARE_EQUAL || pair->op == COMPARE_NOT_EQUAL) &&
+                        !pair->b_is_scalar && pair->a.layout == NOCK_LAYOUT_BINARY &&
+                        pair->b.layout == NOCK_LAYOUT_BINARY;
+    for (; ties && only_matches; ties &= ties - 1)
+        results ^= ties & -ties & -(uint64_t)!are_equal(pair, first + __builtin_ctzll(ties));
+    for (results &= ~ties; ties; ties &= ties - 1) {
+        int64_t row = first + __builtin_ctzll(ties);
+        keyed_bytes b = pair->b_is_scalar ? operands->scalar : read_any(&operands->b, row);
+        bool holds = outcome_of(read_any(&operands->a, row), b) & pair->op;
+        results |= ties & -ties & -(uint64_t)holds;
+    }
+    return results;
 }
 
-ALWAYS_INLINE int order_plain_with_scalar(const void *state, int64_t row, int64_t unused)
+static void compare_by_keys(const operand_pair *pair, const byte_operands *operands)
 {
-    const byte_operands *operands = state;
-    (void)unused;
-    return outcome_of(read_keyed(&operands->a, NOCK_LAYOUT_BINARY, 4, row), operands->scalar);
+    bool has_views = pair->a.layout == NOCK_LAYOUT_VIEW || pair->b.layout == NOCK_LAYOUT_VIEW;
+    int64_t key_bytes = has_views ? VIEW_KEY_BYTES : KEY_BYTES;
+    uint64_t long_size = (uint64_t)key_bytes + 1;
+    uint64_t a[KEY_ROWS];
+    uint64_t b[KEY_ROWS];
+    uint8_t ties[KEY_ROWS / 8];
+    __auto_type compare = simd()->compare[NUMBER_UINT64];
+    if (pair->b_is_scalar)
+        write_keys(&operands->b, 0, 1, key_bytes, b);
+
+    for (int64_t first = 0; first < pair->length; first += KEY_ROWS) {
+        int64_t count = min_int64(pair->length - first, KEY_ROWS);
+        uint8_t *out = pair->out + first / 8;
+        write_keys(&operands->a, first, count, key_bytes, a);
+        if (!pair->b_is_scalar)
+            write_keys(&operands->b, first, count, key_bytes, b);
+        compare(pair->op, a, b, pair->b_is_scalar, count, out);
+        /* Only a long row can still be equal to the other. */
+        for (int64_t i = 0; i < count; i++)
+            a[i] |= ((a[i] & 0xff) - long_size) & 0x80;
+        compare(COMPARE_EQUAL, a, b, pair->b_is_scalar, count, ties);
+        for (int64_t done = 0; done < count; done += 64) {
+            uint64_t tied = bits_load((bits){ties, 0}, done, count - done);
+            if (tied)
+                bits_store(out, done, count - done,
+                           settle_ties(pair, operands, first + done, tied,
+                                       bits_load((bits){out, 0}, done, count - done)));
+        }
+    }
 }
 
 /* A long view starts with its size and first four bytes, which rule out nearly every row. */
@@ -82,30 +184,18 @@ static bool match_scalar(const operand_pair *pair, keyed_bytes needle)
     return true;
 }
 
-static bool is_plain(const nock_span *span)
-{
-    return span->layout == NOCK_LAYOUT_BINARY && span->width == 4;
-}
-
 void compare_bytes(const operand_pair *pair)
 {
     byte_operands operands = {key_reader_of(&pair->a), key_reader_of(&pair->b)};
     bool is_equality = pair->op == COMPARE_EQUAL || pair->op == COMPARE_NOT_EQUAL;
 
-    if (!pair->b_is_scalar) {
-        if (is_plain(&pair->a) && is_plain(&pair->b))
-            compare_rows(pair, &operands, order_plain_columns);
-        else
-            compare_rows(pair, &operands, order_columns);
-        return;
+    if (pair->b_is_scalar) {
+        operands.scalar = read_any(&operands.b, 0);
+        if (is_equality && match_scalar(pair, operands.scalar))
+            return;
     }
-    operands.scalar = read_any(&operands.b, 0);
-    if (is_equality && match_scalar(pair, operands.scalar))
-        return;
-    if (is_equality && pair->a.layout == NOCK_LAYOUT_VIEW)
+    if (is_equality && pair->b_is_scalar && pair->a.layout == NOCK_LAYOUT_VIEW)
         compare_rows(pair, &operands, match_long_view);
-    else if (is_plain(&pair->a))
-        compare_rows(pair, &operands, order_plain_with_scalar);
     else
-        compare_rows(pair, &operands, order_with_scalar);
+        compare_by_keys(pair, &operands);
 }
