@@ -43,11 +43,11 @@ nock_option(NOCK_WITH_SERVER "The live-state server in libnock_net (needs libmic
   NOCK_BUILD_NET NOCK_WITH_FLOW)
 nock_option(NOCK_BUILD_SQLITE "Build libnock_sqlite, the ADBC driver (needs SQLite)" ON)
 nock_option(NOCK_BUILD_PROGRAMS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL}
-  NOCK_WITH_QUERY)
+  NOCK_WITH_FLOW)
 nock_option(NOCK_BUILD_TESTS "Build the C tests and test tools (needs cmocka and jansson)" OFF)
 nock_option(NOCK_BUILD_SIMD_TESTS "Build just the tests of src/simd (needs cmocka)" OFF)
 nock_option(NOCK_BUILD_FUZZ "Build the fuzz targets (needs Clang and cmocka)" OFF)
-nock_option(NOCK_BUILD_PYTHON "Build the Python extension module" OFF NOCK_WITH_QUERY)
+nock_option(NOCK_BUILD_PYTHON "Build the Python extension module" OFF NOCK_WITH_FLOW)
 nock_option(NOCK_BUILD_BENCH "Build the benchmarks' helpers (needs Python with pyarrow)" OFF)
 nock_option(NOCK_WERROR "Treat warnings as errors" OFF)
 set(NOCK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

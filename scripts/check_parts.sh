@@ -46,7 +46,7 @@ with_parts() {
     cmake --preset minimal -B build/parts --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
         -DNOCK_WITH_COMPUTE=ON -DNOCK_WITH_UNICODE=OFF -DNOCK_WITH_REGEX=OFF \
         -DNOCK_WITH_XXHASH=OFF $switches >/dev/null
-    cmake --build build/parts --target nock_shared >"$place/log" || { cat "$place/log" && exit 1; }
+    cmake --build build/parts >"$place/log" || { cat "$place/log" && exit 1; }
     echo "with COMPUTE $1"
     shift
     round_trip parts "$@"
@@ -58,3 +58,4 @@ with_parts JSON jsonl
 with_parts "EXPR QUERY"
 with_parts "EXPR PARQUET" parquet
 with_parts "EXPR QUERY FLOW"
+build/parts/bin/nock --version

@@ -64,7 +64,7 @@ def check_own_libraries():
     bundled = PACKAGE.with_name("nock.libs")
     used = set()
     for name in ("_core.abi3.so", "nock", "libnock_sqlite.so.0"):
-        for needed, found in re.findall(r"(\S+) => (\S+)", output_of("ldd", PACKAGE / name)):
+        for needed, found in re.findall(r"(\S+) => (.+) \(0x", output_of("ldd", PACKAGE / name)):
             if needed.split(".")[0] not in STANDARD:
                 used.add(Path(found).resolve())
     assert used == set(bundled.iterdir()), used ^ set(bundled.iterdir())
