@@ -13,11 +13,11 @@
 #include "io/output.h"
 
 /* A piece is about this many cells, or bytes of values, whichever is less. */
-#define PIECE_CELLS 32768
-#define PIECE_VALUE_BYTES (384 << 10)
+#define PIECE_CELLS 16384
+#define PIECE_VALUE_BYTES (320 << 10)
 #define LEAST_PIECE_ROWS 64
 
-#define PIECES_PER_WORKER 6
+#define PIECES_PER_WORKER 4
 #define MOST_WORKERS 32
 
 /* What pool_run is told about a cell: formatting one takes as long as scanning this many bytes. */
