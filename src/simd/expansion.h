@@ -75,9 +75,9 @@ typedef struct simd_expansion {
      * with equal `done` both have. Eight streams hide the wait for each look-up better than four.
      */
     void (*take_literals)(literal_lanes *lanes, int count);
-    /* Carries out up to `count` sequences, none of them a block's last, while they repeat an offset
-     * of 1, 2, 4, 8 or 16. Returns how many; it stops at any other, and near the ends. */
-    int64_t (*run_repeats)(sequence_run *run, int64_t count);
+    /* Carries out up to `count` sequences, none of them a block's last, and returns how many. It
+     * may stop at any, and does so near the ends and at one that is not sound. */
+    int64_t (*run_sequences)(sequence_run *run, int64_t count);
 } simd_expansion;
 
 extern const simd_expansion simd_avx2_expansion;

@@ -154,11 +154,10 @@ TEST(the_expander_agrees_with_libzstd_on_sound_and_damaged_frames)
                 ? zstd_values_compress(values, plain, size, width, trial % 5 ? width : 1, packed)
                 : pack(CODEC_ZSTD, levels[trial / 2 % 4], (codec_part){plain, size}, 0);
 
-        bool is_taken = expands(expander, length, size);
-        assert_true(is_taken || (!is_ours && size > 6000));
+        assert_true(expands(expander, length, size));
         assert_false(expands(expander, length, size + 1));
         assert_false(expands(expander, length - 1, size));
-        for (int i = 0; is_taken && i < 8; i++) {
+        for (int i = 0; i < 8; i++) {
             int64_t at = random_below(&seed, i % 2 ? length : min_int64(length, 200));
             uint8_t change = (uint8_t)(1 << random_below(&seed, 8));
             packed[at] ^= change;

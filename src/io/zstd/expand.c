@@ -7,12 +7,14 @@
 
 #define LARGEST_WINDOW_LOG 31
 
-/* About what we gain on libzstd, in cycles. It takes two short codes with one look-up, and is far
- * quicker with sequences of many offsets. */
+/* About what we gain on libzstd, in cycles. It takes two short codes with one look-up. It is
+ * quicker on sequences too, unless new and repeated offsets mix, which makes it mispredict its
+ * branches. */
 #define GAIN_ON_LONG_CODE 1.0
 #define GAIN_ON_SHORT_CODE (-0.3)
 #define GAIN_ON_REPEAT 10.0
-#define GAIN_ON_SEQUENCE (-60.0)
+#define GAIN_ON_SEQUENCE (-8.0)
+#define GAIN_ON_EVEN_MIX 13.0
 #define GAIN_ON_BLOCK (-2000.0)
 
 typedef struct block {
@@ -208,10 +210,13 @@ static double gain_on(const block *each)
     bool has_long_codes = 3 * each->literals.size > 2 * each->literal_count;
     bool has_one_offset =
         each->sequence_count > 0 && (*each->rest.next >> 4 & 3) == TABLE_ONE_SYMBOL;
+    double repeats = each->sequence_count > 0 ? zstd_share_of_repeats(each->rest) : -1;
+    double mixed =
+        GAIN_ON_SEQUENCE + (repeats < 0 ? 0 : GAIN_ON_EVEN_MIX * 4 * repeats * (1 - repeats));
     return GAIN_ON_BLOCK +
            (each->stream_count ? (double)each->literal_count : 0) *
                (has_long_codes ? GAIN_ON_LONG_CODE : GAIN_ON_SHORT_CODE) +
-           (double)each->sequence_count * (has_one_offset ? GAIN_ON_REPEAT : GAIN_ON_SEQUENCE);
+           (double)each->sequence_count * (has_one_offset ? GAIN_ON_REPEAT : mixed);
 }
 
 bool zstd_expander_gains(zstd_expander *self, const uint8_t *bytes, int64_t size)

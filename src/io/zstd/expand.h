@@ -1,5 +1,5 @@
 /* A first try at expanding the Zstandard frames that columns of numbers make: mostly literals, or
- * matches that all have one offset. */
+ * short matches at few offsets. */
 #ifndef NOCK_IO_ZSTD_EXPAND_H
 #define NOCK_IO_ZSTD_EXPAND_H
 
@@ -14,8 +14,8 @@ zstd_expander *zstd_expander_create(nock_context *ctx, nock_error *err);
 bool zstd_expander_gains(zstd_expander *self, const uint8_t *bytes, int64_t size);
 
 /* Whether the frames are sound and fill just `out`. It also gives false for a checksum, a
- * dictionary, a skippable frame or many matches of other kinds, and at a SIMD level without the
- * loops. libzstd then has the last word. */
+ * dictionary or a skippable frame, and at a SIMD level without the loops. libzstd then has the last
+ * word. */
 bool zstd_expand(zstd_expander *self, const uint8_t *bytes, int64_t size, uint8_t *out,
                  int64_t out_size);
 

@@ -1,9 +1,6 @@
 /* Any sequence, one at a time, between those that the SIMD level takes. */
 #include "io/zstd/sequences.h"
 
-/* A block with more sequences than this to take one by one is left to libzstd. */
-#define MOST_ALONE 2048
-
 /* A number over 3 is a new offset, and the others choose among the three latest. */
 static uint64_t choose_offset(uint64_t offsets[3], uint64_t number, bool has_literals)
 {
@@ -74,10 +71,10 @@ bool zstd_run_sequences(sequence_run *run, zstd_bytes in, int64_t count)
     for (int kind = 0; kind < 3; kind++)
         run->states[kind] = backward_take(&run->stream, run->logs[kind]);
 
-    for (int64_t alone = 0; count > 0; count--) {
-        if (run->stream.left < 0 || alone++ == MOST_ALONE)
+    for (; count > 0; count--) {
+        if (run->stream.left < 0)
             return false;
-        count -= loops->run_repeats(run, count - 1);
+        count -= loops->run_sequences(run, count - 1);
         if (!run_one(run, count == 1))
             return false;
     }

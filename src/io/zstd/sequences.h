@@ -4,7 +4,7 @@
 
 #include "io/zstd/tables.h"
 
-/* Reads the tables, and writes all of the block. False if it is not sound, or too irregular. */
+/* Reads the tables, and writes all of the block. False if it is not sound. */
 bool zstd_run_sequences(sequence_run *run, zstd_bytes in, int64_t count);
 
 #endif

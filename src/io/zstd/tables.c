@@ -103,6 +103,21 @@ bool zstd_read_table(zstd_bytes *in, int mode, int kind, sequence_run *run)
     return true;
 }
 
+double zstd_share_of_repeats(zstd_bytes in)
+{
+    distribution given;
+    int64_t modes;
+    int64_t symbol;
+    if (!zstd_number(&in, 1, &modes) || (modes >> 4 & 3) != TABLE_DESCRIBED ||
+        !zstd_number(&in, modes >> 6 == TABLE_ONE_SYMBOL, &symbol) ||
+        (modes >> 6 == TABLE_DESCRIBED &&
+         !read_shares(&in, FSE_LARGEST_LOG, LITERAL_CODES, &given)) ||
+        !read_shares(&in, FSE_LARGEST_LOG, OFFSET_CODES, &given))
+        return -1;
+    return (double)(max_int64(given.shares[0], 0) + max_int64(given.shares[1], 0)) /
+           (1 << given.log);
+}
+
 /* Two states take turns until the bits run out. Returns the number of weights, or 0. */
 static int read_coded_weights(zstd_bytes in, uint8_t weights[256])
 {

@@ -43,6 +43,10 @@ static inline bool zstd_open_stream(zstd_bytes in, backward_stream *out)
 
 bool zstd_read_tree(zstd_bytes *in, huffman_table *out);
 
+/* The part of a block's sequences that repeat an offset, by its tables at `in`; -1 if it has no
+ * table of its own for offsets. */
+double zstd_share_of_repeats(zstd_bytes in);
+
 /* One of the run's three tables. A `log` of -1 says that a frame has not given it yet. */
 bool zstd_read_table(zstd_bytes *in, int mode, int kind, sequence_run *run);
 
