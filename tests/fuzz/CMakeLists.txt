@@ -2,9 +2,8 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-file(GLOB support_sources CONFIGURE_DEPENDS ../support/generator_*.c)
-add_library(fuzz_support STATIC harness.c reading.c seeds.c uses.c ${support_sources}
-  ../support/check.c ../support/ipc_bytes.c ../support/shorthand.c)
+file(GLOB support_sources CONFIGURE_DEPENDS ../support/*.c)
+add_library(fuzz_support STATIC harness.c reading.c seeds.c uses.c ${support_sources})
 target_include_directories(fuzz_support PUBLIC .. ../../src)
 target_link_libraries(fuzz_support PUBLIC nock_internal PkgConfig::cmocka m)
 
