@@ -2,6 +2,7 @@
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 import data
 from harness import Row, call, on_duckdb, on_polars, ours
@@ -53,6 +54,10 @@ ROWS = {
     "group by 1M integers": lambda: group_by([integers(1_000_000)], "sum", "count"),
     "group by 100K strings": lambda: group_by([strings(100_000)], "mean", "min"),
     "group by two keys": lambda: group_by([strings(100), integers(100)], "sum"),
+    "group by scattered integers, mostly distinct": lambda: group_by(
+        [pc.multiply(integers(10 * LENGTH), 1_000_003)], "sum"
+    ),
+    "group by sorted integers": lambda: group_by([integers(1_000_000).fill_null(0).sort()], "sum"),
     "count distinct int64": lambda: count_distinct(integers(1_000_000)),
     "count distinct strings": lambda: count_distinct(strings(100_000)),
     "variance float64": lambda: call(

@@ -51,6 +51,7 @@ ROWS = {
     "value counts, 1,000 scattered integers": lambda: call("value_counts", scattered(1000)),
     "is_in, 5 integers": lambda: is_in(data.integers(LENGTH, 100), 5),
     "is_in, 1,000 scattered integers": lambda: is_in(scattered(5000), 1000),
+    "is_in, 100,000 integers": lambda: is_in(data.integers(LENGTH), 100_000),
     "is_in, 3 strings": lambda: is_in(data.strings(LENGTH, 1000), 3),
     "is_in, 1,000 strings": lambda: is_in(data.strings(LENGTH), 1000),
 }

@@ -41,6 +41,10 @@ ROWS = {
     "sort int64, 100 values": lambda: sort(data.integers(SIZE, 100)),
     "sort float64": lambda: sort(data.floats(SIZE)),
     "sort strings": lambda: sort(data.strings(SIZE)),
+    "sort int64, already sorted": lambda: sort(data.integers(SIZE).drop_null().sort()),
+    "sort strings with a long prefix": lambda: sort(
+        pc.binary_join_element_wise("https://example.org/articles/", data.strings(SIZE), "")
+    ),
     "sort by two keys": sort_table,
     "top 100": lambda: call(
         "select_k_unstable", data.floats(SIZE), k=100, sort_keys=[("", "descending")]

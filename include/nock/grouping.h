@@ -2,7 +2,9 @@
  *
  * Keys may be of any type and layout. A null is a key like any other, -0.0 is 0.0, and all NaNs are
  * one key. Memory grows with the groups, not with the rows. For one sequence of calls the result is
- * the same bits at any thread count. A grouping belongs to one thread at a time. */
+ * the same bits at any thread count. With many groups, a call may keep references to its columns
+ * and leave their work, and any failure of it, to a later call. A grouping belongs to one thread at
+ * a time, and a merge uses both of its groupings. */
 #ifndef NOCK_GROUPING_H
 #define NOCK_GROUPING_H
 

@@ -188,12 +188,13 @@ TEST(many_keys_survive_failed_allocations_and_a_value_that_hashes_as_null)
         nock_builder *builder;
         nock_array *keys;
         OK(nock_builder_create(NULL, SIMPLE(INT64), &builder, &test_error));
-        OK(nock_builder_append_null(keep(builder), &test_error));
+        OK(nock_builder_append_null(builder, &test_error));
         for (int64_t row = 0; row < 2 * TASK_ROWS; row++)
             OK(nock_builder_append_int64(builder, row * (kind ? 1000 : 1), &test_error));
         OK(nock_builder_append_int64(builder, kind == 2 ? (int64_t)hash_process_seed() : -1,
                                      &test_error));
         OK(nock_builder_finish(builder, &keys, &test_error));
+        nock_builder_release(builder);
         OK(count_keys(NULL, keep(keys), &test_error));
         if (kind < 2)
             assert_true(sweep_allocations(count_keys, keys) > 10);

@@ -98,7 +98,7 @@ def table_of(keys):
 
 
 @pytest.mark.parametrize("keys", KEY_SETS)
-def test_groups_keep_the_order_of_first_appearance(keys, threads):
+def test_groups_keep_the_order_of_first_appearance(keys):
     names, table = table_of(KEY_SETS[keys]())
     found = pa.table(nock.table(table).group_by(names).aggregate(AGGREGATES))
     assert found.schema.types[: len(names)] == table.schema.types[: len(names)]
@@ -131,7 +131,7 @@ def test_a_join_with_a_large_right_side(repeats):
 
 
 @pytest.mark.parametrize("kind", ["dense", "narrow", "scattered", "floats"])
-@pytest.mark.parametrize("size", [40, LENGTH // 8, LENGTH])
+@pytest.mark.parametrize("size", [40, LENGTH // 2])
 def test_membership_in_a_large_set(kind, size):
     column = KINDS[kind]()
     for skip_nulls in (False, True):

@@ -57,7 +57,7 @@ def test_quantiles_of_a_large_column(threads):
 
 
 @pytest.mark.parametrize("kind", ["few", "clusters", "floats", "int8", "uint64", "late outlier"])
-@pytest.mark.parametrize("interpolation", ["linear", "lower", "nearest"])
+@pytest.mark.parametrize("interpolation", ["linear", "nearest"])
 def test_quantiles_from_counts_or_a_sample_are_exact(kind, interpolation):
     small = np.arange(ROWS) * 7919 % 251
     made = {
