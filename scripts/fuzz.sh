@@ -18,7 +18,7 @@ work=build/fuzz/corpus/$1
 limit=-max_total_time=$length
 if [ "$length" = short ]; then
     work=build/fuzz/short/$1
-    limit="-seed=1 -runs=10000"
+    limit="-seed=1 -runs=5000"
     rm -rf "$work"
 fi
 

@@ -213,7 +213,8 @@ static nock_status plan_tasks(round_state *round, nock_error *err)
 static nock_status check_forks(const round_state *round, nock_error *err)
 {
     const field_task *tasks = round->tasks.items;
-    for (const field_task *task = tasks; task < tasks + round->tasks.count; task++) {
+    for (int64_t k = 0; k < round->tasks.count; k++) {
+        const field_task *task = &tasks[k];
         for (int64_t i = 0; task->start.page_end > 0 && i < round->tasks.count; i++) {
             if (tasks[i].home == task->home &&
                 tasks[i].first_slice + tasks[i].slice_count == task->first_slice &&
