@@ -214,3 +214,13 @@ def test_many_blocks_follow_row_order(shape):
     expected = table.group_by("key", use_threads=False).aggregate(aggregations).sort_by("row_min")
     assert pa.table(nock.table(table).group_by("key").aggregate(aggregations)) == expected
     assert nc.count_distinct(nock.array(keys)).as_py() == len(expected)
+
+
+@pytest.mark.parametrize("type", [pa.decimal128(38), pa.decimal256(76)])
+def test_a_grouped_decimal_sum_may_pass_beyond_its_type_on_the_way(type):
+    most = 10**type.precision - 1
+    values = [most] * 9 + [-most] * 18 + [most] * 9 + [-7]
+    table = nock.table({"key": [0] * len(values), "value": pa.array(values, type)})
+    assert table.group_by("key").aggregate([("value", "sum")])[1].to_pylist() == [-7]
+    with pytest.raises(ValueError, match="overflows"):
+        table[:9].group_by("key").aggregate([("value", "sum")])

@@ -189,6 +189,7 @@ nock_status digest_merge(nock_context *ctx, digest *self, const digest *other, i
     if (!room)
         return NOCK_ERROR_MEMORY;
 
+    memset(room, 0, count * sizeof *room);
     centroid *next = write_entries(self, room, ends);
     if (other)
         write_entries(other, next, ends);

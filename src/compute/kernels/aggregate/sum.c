@@ -26,10 +26,13 @@ typedef struct narrow_sum {
     loose_int128 total;
 } narrow_sum;
 
+/* The total has one word more than a value. */
 typedef struct wide_sum {
     tally tally;
-    exact_total total;
+    uint64_t total[];
 } wide_sum;
+
+#define WIDE_SUM_BYTES(width) (sizeof(wide_sum) + (width) + 8)
 
 /* Rounding errors are kept apart, so that the error does not grow with the rows. */
 typedef struct float_sum {
@@ -126,48 +129,52 @@ static void merge_narrow(const nock_binding *binding, void *state, const void *l
     ((narrow_sum *)state)->total += ((const narrow_sum *)later)->total;
 }
 
-/* The upper words change only when the carry does not cancel the value's sign. */
+ALWAYS_INLINE void add_to_wide(wide_sum *state, exact_total addend, int32_t width)
+{
+    total_add(&addend, total_from(state->total, width + 8));
+    memcpy(state->total, &addend, width + 8);
+}
+
 ALWAYS_INLINE void add_decimal128(void *state, value_word value)
 {
-    exact_total *total = &((wide_sum *)state)->total;
+    uint64_t *total = ((wide_sum *)state)->total;
     const uint64_t *words = value.address;
     unsigned __int128 addend = (unsigned __int128)words[1] << 64 | words[0];
-    unsigned __int128 low = ((unsigned __int128)total->words[1] << 64 | total->words[0]) + addend;
-    uint64_t carry = (uint64_t)(low < addend) - (words[1] >> 63);
-    uint64_t sign = -(carry >> 63);
-    total->words[0] = (uint64_t)low;
-    total->words[1] = (uint64_t)(low >> 64);
-    if (UNLIKELY(carry != 0))
-        total_add(total, (exact_total){{0, 0, carry, sign, sign}});
+    unsigned __int128 low = ((unsigned __int128)total[1] << 64 | total[0]) + addend;
+    total[2] += (uint64_t)(low < addend) - (words[1] >> 63);
+    total[0] = (uint64_t)low;
+    total[1] = (uint64_t)(low >> 64);
 }
 
 ALWAYS_INLINE void add_decimal256(void *state, value_word value)
 {
-    total_add(&((wide_sum *)state)->total, total_from(value.address, 32));
+    add_to_wide(state, total_from(value.address, 32), 32);
 }
 
 static nock_status consume_wide(const aggregate_run *run, nock_error *err)
 {
-    wide_sum *only = state_at(run->set, 0);
-    bool is_128 = run->columns->width == 16;
+    int32_t width = run->columns->width;
+    exact_total total = {0};
     (void)err;
-    if (run->ids && is_128)
-        accumulate(run, sizeof(wide_sum), read_addresses, add_decimal128);
+    if (run->ids && width == 16)
+        accumulate(run, WIDE_SUM_BYTES(16), read_addresses, add_decimal128);
     else if (run->ids)
-        accumulate(run, sizeof(wide_sum), read_addresses, add_decimal256);
-    else if (!tally_run(run))
+        accumulate(run, WIDE_SUM_BYTES(32), read_addresses, add_decimal256);
+    if (run->ids || !tally_run(run))
         return NOCK_OK;
-    else if (is_128)
-        add_wide_values(&only->total, run->columns, 2);
+
+    if (width == 16)
+        add_wide_values(&total, run->columns, 2);
     else
-        add_wide_values(&only->total, run->columns, 4);
+        add_wide_values(&total, run->columns, 4);
+    add_to_wide(state_at(run->set, 0), total, width);
     return NOCK_OK;
 }
 
 static void merge_wide(const nock_binding *binding, void *state, const void *later)
 {
-    (void)binding;
-    total_add(&((wide_sum *)state)->total, ((const wide_sum *)later)->total);
+    int32_t width = binding->flat_types[0]->width;
+    add_to_wide(state, total_from(((const wide_sum *)later)->total, width + 8), width);
 }
 
 /* Halves round away from zero. */
@@ -193,8 +200,10 @@ static int256 decimal_mean(exact_total total, int64_t count)
 static result_kind read_decimal(const nock_binding *binding, const void *state, int end, void *out)
 {
     const nock_type *type = binding->type;
-    exact_total total = type->width > 8 ? ((const wide_sum *)state)->total
-                                        : total_from(&((const narrow_sum *)state)->total, 16);
+    const void *words = ((const wide_sum *)state)->total;
+    exact_total total = type->width == 32   ? total_from(words, 40)
+                        : type->width == 16 ? total_from(words, 24)
+                                            : total_from(&((const narrow_sum *)state)->total, 16);
     if (result_is_null(binding, state) || (end == WANT_MEAN && tally_values(state) == 0))
         return RESULT_NULL;
     int256 result = end == WANT_MEAN ? decimal_mean(total, tally_values(state))
@@ -315,8 +324,9 @@ static nock_status bind_sum(nock_context *ctx, nock_binding *binding, nock_error
 {
     static const aggregate_kernel narrow = {sizeof(narrow_sum), consume_narrow, merge_narrow,
                                             .finish = finish_sum};
-    static const aggregate_kernel wide = {sizeof(wide_sum), consume_wide, merge_wide,
-                                          .finish = finish_sum};
+    static const aggregate_kernel wide[] = {
+        {WIDE_SUM_BYTES(16), consume_wide, merge_wide, .finish = finish_sum},
+        {WIDE_SUM_BYTES(32), consume_wide, merge_wide, .finish = finish_sum}};
     static const aggregate_kernel floats = {sizeof(float_sum), consume_floats, merge_floats,
                                             .finish = finish_sum};
     const nock_type *type = binding->flat_types[0];
@@ -325,7 +335,7 @@ static nock_status bind_sum(nock_context *ctx, nock_binding *binding, nock_error
     if (!is_summable(type))
         return aggregate_refuse(binding, "numbers", err);
     binding->aggregate = type->family == NOCK_FAMILY_FLOAT ? &floats
-                         : type->width > 8                 ? &wide
+                         : type->width > 8                 ? &wide[type->width == 32]
                                                            : &narrow;
     if (type->family == NOCK_FAMILY_DECIMAL) {
         int32_t precision = is_mean ? type->precision : decimal_max_precision(type->width);
