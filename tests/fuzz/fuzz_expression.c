@@ -187,14 +187,14 @@ static void write_seeds(void)
         "case when a <> 0 then r / a when f then 1 else null end, case g when 'a' then 1 end",
         "cast(a as decimal(10, 2)), e::bigint, g::int32, l::varchar, o::list<string>, \"p\".`b`",
         "if(f, a, r), ifnull(g, 'o''clock'), nullif(a, 1), coalesce(a, r, 0), greatest(a, r, 3)",
-        "substr(g, 2, 3), left(g, -1), trim(g, 'a'), concat(g, q, 1), repeat(g, 2), lpad(g, 9, "
-        "'x')",
+        "substr(g, 2, 3), left(g, -1), trim(g, 'a'), concat(g, q, 1), repeat(g, 2)",
+        "lpad(g, 9, 'x')",
         "regexp_replace(g, '(a+)|b', '\\1'), split(g, ' '), replace(g, 'a', 'bb'), length(g)",
         "extract(year from l), date_trunc('month', l), dow(j), strftime(l, '%Y %b %d %H:%M %z')",
         "strptime('2024-01-02 03', '%Y-%m-%d %H', 's'), assume_timezone(k, 'Europe/Dublin')",
         "make_struct(a, g, field_names = ['x', 'y']).x, round(i, 1, round_mode = half_up)",
-        "\nf is not true\ng, year(j) as y\ncount(*), count(distinct a), avg(r) as m, "
-        "array_agg(q)\nm",
+        "\nf is not true\ng, year(j) as y\ncount(*), count(distinct a), avg(r) as m\nm",
+        "\n\nf\narray_agg(q)",
         "f, sum(a) + max(r), min_max(i).max\n\nf\n\ncount(*) desc, 1"};
     uint64_t seed = 1;
 

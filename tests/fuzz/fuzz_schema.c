@@ -39,7 +39,7 @@ static void release_node(struct ArrowSchema *node)
 static void *new_block(tree *self, const void *bytes, int64_t size, int64_t zeros)
 {
     nock_buffer *owner;
-    void *block = calloc(size + zeros, 1);
+    void *block = calloc(max_int64(size + zeros, 1), 1);
     OK(nock_buffer_wrap(NULL, NULL, 0, free, block, &owner, &test_error));
     own(self->run, owner);
     return size > 0 ? memcpy(block, bytes, size) : block;

@@ -77,7 +77,6 @@ static nock_chunked *draw_column(int64_t type_index, int64_t length, uint64_t *s
 void for_seed_tables(int64_t count, void (*add)(const nock_table *table, uint64_t *seed))
 {
     static const int64_t lengths[] = {0, 1, 3, 5, 9, 9, 20, 20, 70, 140};
-    static const char *const names[MOST_COLUMNS] = {"a", "b", "c"};
     uint64_t seed = 1;
 
     for (int64_t i = 0; i < count; i++) {
@@ -91,8 +90,9 @@ void for_seed_tables(int64_t count, void (*add)(const nock_table *table, uint64_
         for (int64_t k = 0; k < width; k++) {
             columns[k] = keep(draw_column((i + 7 * k) % catalogue_count(), length, &seed));
             bool is_required = i % 3 == 0 && nock_chunked_null_count(columns[k]) == 0;
+            const char name[] = {(char)('a' + k), 0};
             fields[k] = (is_required ? required_field
-                                     : optional_field)(names[k], nock_chunked_type(columns[k]));
+                                     : optional_field)(name, nock_chunked_type(columns[k]));
         }
         OK(nock_schema_create(NULL, fields, width, NULL, &schema, &test_error));
         OK(nock_table_create(NULL, keep(schema), length, columns, &table, &test_error));
