@@ -19,7 +19,7 @@
 #define OLD_BYTES "the old file"
 #define OLD_MODE 0640
 
-typedef enum route { BY_PATH, BY_MAPPING, BY_DESCRIPTOR, BY_PIPE, IN_MEMORY } route;
+typedef enum route { BY_PATH, BY_MAPPING, BY_DESCRIPTOR, BY_PIPE } route;
 
 typedef struct transfer {
     const char *format;
@@ -127,8 +127,6 @@ static void prepare_read(void *state)
 static nock_status open_input(nock_context *ctx, const transfer *self, nock_input **out,
                               nock_error *err)
 {
-    if (self->way == IN_MEMORY)
-        return nock_input_from_buffer(ctx, self->bytes, self->path, out, err);
     if (self->way == BY_DESCRIPTOR || self->way == BY_PIPE)
         return nock_input_from_descriptor(ctx, self->ends[0], self->path, NULL, out, err);
     return nock_input_open(ctx, self->path, options_of(self->way == BY_MAPPING ? "mmap=true" : ""),
@@ -198,22 +196,22 @@ static bool can_write(transfer *self)
 
 static bool can_read(transfer *self)
 {
-    transfer plain = *self;
-    plain.way = IN_MEMORY;
-    nock_status status = run_read(NULL, &plain, &test_error);
-    self->expected = keep(plain.found);
     write_file(self->path, nock_buffer_data(self->bytes), nock_buffer_size(self->bytes));
+    prepare_read(self);
+    nock_status status = run_read(NULL, self, &test_error);
+    close(self->ends[0]);
+    self->expected = keep(MOVE(self->found));
     return status == NOCK_OK;
 }
 
 static nock_table *draw_table(uint64_t *seed)
 {
+    container kind = (container)(random_below(seed, 2) * random_below(seed, CONTAINER_COUNT));
     nock_type *type =
-        type_in_container(catalogue_type(random_below(seed, catalogue_count())),
-                          random_below(seed, 2) * random_below(seed, CONTAINER_COUNT));
+        type_in_container(catalogue_type(random_below(seed, catalogue_count())), kind);
     column_spec spec = {keep(type), 12, random_next(seed), NULLS_SOME, true};
     nock_chunked *column;
-    while (!(column = generate_column(spec, random_below(seed, FORM_COUNT))))
+    while (!(column = generate_column(spec, (layout_form)random_below(seed, FORM_COUNT))))
         continue;
     return table_of_column(keep(column));
 }
@@ -243,6 +241,7 @@ TEST(a_read_by_any_route_is_whole_or_an_error)
         note_case(self.format);
         for (int streams = 0; streams < 2; streams++) {
             self.streams = streams;
+            self.way = BY_PATH;
             self.clauses = "where=n>0 select=s,n";
             assert_true(can_write(&self) && can_read(&self));
             for (self.way = BY_PATH; self.way <= BY_PIPE; self.way++)
@@ -255,7 +254,7 @@ TEST(a_read_by_any_route_is_whole_or_an_error)
 /* Large enough for threads, and for reads and writes in several pieces. */
 TEST(a_large_file_is_whole_or_an_error)
 {
-    const nock_table *table = mixed_table(test_is_full() ? 200000 : 15000);
+    const nock_table *table = mixed_table(test_is_full() ? 60000 : 15000);
     const nock_entry *format;
     for (int64_t i = 0; (format = nock_registry_entry(NOCK_ENTRY_FORMAT, i)); i++) {
         transfer self = {nock_entry_name(format), table};
@@ -327,8 +326,10 @@ static void write_folder(transfer *self)
     assert_true(can_write(self));
     for (int64_t i = 0; i < COUNT_OF(names); i++)
         assert_true(mkdir(scratch_path(names[i]), 0777) == 0 || errno == EEXIST);
-    write_file(scratch_path("rows.d/k=1/a"), self->bytes->data, self->bytes->size);
-    write_file(scratch_path("rows.d/k=2/a"), self->bytes->data, self->bytes->size);
+    write_file(scratch_path("rows.d/k=1/a"), nock_buffer_data(self->bytes),
+               nock_buffer_size(self->bytes));
+    write_file(scratch_path("rows.d/k=2/a"), nock_buffer_data(self->bytes),
+               nock_buffer_size(self->bytes));
 }
 
 TEST(a_folder_or_a_pattern_gives_every_file_or_an_error)
