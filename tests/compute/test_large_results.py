@@ -72,3 +72,27 @@ def test_integers_meet_floats_exactly():
     floats = nock.array([2.0**53, 1.0])
     assert nc.greater(nock.array([2**53 + 1, 1]), floats).to_pylist() == [True, False]
     assert nc.greater(nock.array([2**53, 2]), floats).to_pylist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "kinds", [("binary", "binary"), ("binary", "large_binary"), ("binary_view", "binary")]
+)
+def test_values_that_start_alike_are_told_apart(kinds):
+    rows = [
+        b"a" * size + tail
+        for size in (0, 3, 4, 6, 7, 8, 31, 32, 40)
+        for tail in (b"", b"\0", b"\xff")
+    ]
+    pairs = [(a, b) for a in rows for b in rows]
+    columns = [nock.array([pair[i] for pair in pairs], kinds[i]) for i in (0, 1)]
+    assert nc.equal(*columns).to_pylist() == [a == b for a, b in pairs]
+    assert nc.not_equal(*columns).to_pylist() == [a != b for a, b in pairs]
+    assert nc.less(*columns).to_pylist() == [a < b for a, b in pairs]
+    for b in rows:
+        assert nc.greater_equal(columns[0], b).to_pylist() == [a >= b for a, _ in pairs]
+
+
+@pytest.mark.parametrize("last", [0, 2**50 - 1, 2**50, -(2**50), -(2**50) - 1, 2**53])
+def test_integers_become_doubles_exactly(last):
+    values = [*range(-3000, 3000), last]
+    assert nock.array(values).cast("float64").to_pylist() == values

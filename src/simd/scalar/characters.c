@@ -13,7 +13,14 @@ ALWAYS_INLINE uint64_t sign_bits(words value)
     return (signs[0] * spread >> 56) | (signs[1] * spread >> 56 << 8);
 }
 
-ALWAYS_INLINE uint64_t member_bits(const byte_set *set, const uint8_t *bytes)
+typedef const byte_set *set_tables;
+
+ALWAYS_INLINE set_tables tables_of_set(const byte_set *set)
+{
+    return set;
+}
+
+ALWAYS_INLINE uint64_t member_bits(set_tables set, const uint8_t *bytes)
 {
     uint64_t word = 0;
     for (int i = 63; i >= 0; i--)

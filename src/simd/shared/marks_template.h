@@ -1,5 +1,5 @@
 /* Marks for the bytes of text. The includer has included characters_template.h, and defines
- * `member_bits`, which marks the members of a set among 64 bytes. */
+ * `member_bits`, which marks the members of a set among 64 bytes from its `tables_of_set`. */
 
 /* The places among 64 where a needle's first, middle and last bytes all match. */
 ALWAYS_INLINE uint64_t candidate_bits(const uint8_t *bytes, const uint8_t wanted[3], int64_t last)
@@ -54,15 +54,15 @@ static void mark_needle(const uint8_t *data, int64_t size, const uint8_t *needle
 
 static void mark_members(const uint8_t *data, int64_t size, const byte_set *set, uint64_t *out)
 {
-    const byte_set own = *set;
+    set_tables own = tables_of_set(set);
     int64_t whole = size / 64;
     uint8_t rest[64] = {0};
     for (int64_t word = 0; word < whole; word++) {
         __builtin_prefetch(data + 64 * word + CHARACTERS_AHEAD);
-        out[word] = member_bits(&own, data + 64 * word);
+        out[word] = member_bits(own, data + 64 * word);
     }
     memcpy(rest, data + 64 * whole, (size_t)(size % 64));
-    out[whole] = member_bits(&own, rest) & low_bits(size % 64);
+    out[whole] = member_bits(own, rest) & low_bits(size % 64);
     out[whole + 1] = 0;
 }
 

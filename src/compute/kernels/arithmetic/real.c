@@ -49,27 +49,32 @@ ALWAYS_INLINE unsigned map_singles(const number_block *block, bool is_float)
 {
     const single_function function = *(const single_function *)block->setting;
     int64_t width = is_float ? sizeof(float) : sizeof(double);
-    unsigned faults = 0;
     /* Few values live across each call, so they all stay in registers. */
     for (int64_t start = 0; start < block->count; start += 64) {
         const char *in = (const char *)block->a + start * width;
         char *out = (char *)block->out + start * width;
+        for (int line = 0; line < 64 * width; line += 64) {
+            __builtin_prefetch(in + line + PREFETCH_BYTES);
+            __builtin_prefetch(out + line + PREFETCH_BYTES, 1);
+        }
         for (uint64_t rows = bits_load(block->valid, start, block->count - start); rows;
              rows &= rows - 1) {
-            int64_t row = __builtin_ctzll(rows);
-            __builtin_prefetch(in + row * width + PREFETCH_BYTES);
-            __builtin_prefetch(out + row * width + PREFETCH_BYTES, 1);
-            double result = is_float ? function.of_float(((const float *)in)[row])
-                                     : function.of_double(((const double *)in)[row]);
-            put_real(out, is_float, row, result);
-            /* Nothing outside the domain gives a finite result. */
-            if (UNLIKELY(!isfinite(result))) {
-                double x = real_at(in, is_float, row);
-                faults |= x < function.least || x > function.most ? FAULT_DOMAIN : 0;
-            }
+            uint64_t row = (unsigned)__builtin_ctzll(rows);
+            if (is_float)
+                ((float *)out)[row] = function.of_float(((const float *)in)[row]);
+            else
+                ((double *)out)[row] = function.of_double(((const double *)in)[row]);
         }
     }
-    return faults;
+
+    double extremes[2];
+    put_real(extremes, is_float, 0, INFINITY);
+    put_real(extremes, is_float, 1, -INFINITY);
+    simd()->min_max[is_float ? NUMBER_FLOAT32 : NUMBER_FLOAT64](block->a, block->valid,
+                                                                block->count, extremes);
+    bool is_outside = real_at(extremes, is_float, 0) < function.least ||
+                      real_at(extremes, is_float, 1) > function.most;
+    return is_outside ? FAULT_DOMAIN : 0;
 }
 
 static unsigned map_floats(const number_block *block)

@@ -58,39 +58,13 @@ static nock_status fill_block(const cast_rows *block, void *values, nock_error *
     return block->converter->fill(block, (uint8_t *)values + before, err);
 }
 
-/* Fills a few rows at a time in the first cache, and streams them out. */
-static nock_status stream_block(const cast_rows *block, void *values, nock_error *err)
-{
-    _Alignas(64) uint8_t filled[2048];
-    nock_status status = NOCK_OK;
-    int64_t width = block->converter->to->width;
-    int64_t step = COUNT_OF(filled) / width;
-    cast_rows part = *block;
-    for (int64_t start = 0; start < block->span.length && status == NOCK_OK; start += step) {
-        part.span =
-            nock_span_slice(&block->span, start, min_int64(block->span.length - start, step));
-        part.wanted = bits_skip(block->wanted, start);
-        part.first_row = block->first_row + start;
-        status = block->converter->fill(&part, filled, err);
-        simd()->stream((uint8_t *)values + part.first_row * width, filled,
-                       part.span.length * width);
-    }
-    atomic_thread_fence(memory_order_seq_cst);
-    return status;
-}
-
 static nock_status make_filled(const cast_rows *rows, nock_array **out, nock_error *err)
 {
     const nock_type *type = rows->converter->to;
     int64_t size = layout_buffer_size(type, BUFFER_VALUES, rows->span.length);
     CHECK(array_with_nulls_of(rows->ctx, &rows->span, type, 0, out, err));
     void *values = array_allocate_buffer(rows->ctx, *out, BUFFER_VALUES, size, err);
-    if (!values)
-        return NOCK_ERROR_MEMORY;
-    /* Other casts wait for the processor, not for memory. */
-    bool streams = size >= STREAMED_BYTES && rows->span.type->number != NUMBER_NONE &&
-                   type->number != NUMBER_NONE;
-    return for_each_block(rows, streams ? stream_block : fill_block, values, err);
+    return values ? for_each_block(rows, fill_block, values, err) : NOCK_ERROR_MEMORY;
 }
 
 nock_status make_shared(const cast_rows *rows, nock_array **out, nock_error *err)

@@ -4,6 +4,7 @@
 #include "base/float16.h"
 #include "compute/kernels/cast/converter.h"
 #include "compute/widen.h"
+#include "simd/shared/small_integers.h"
 
 /* Rows that are checked and then converted while they are in the first-level cache. */
 #define CHECKED_ROWS 2048
@@ -64,6 +65,26 @@ static bool is_within(const nock_span *span, int64_t row, integer_range range)
     return value >= range.least && value <= range.most;
 }
 
+/* Returns false, with the results void, if a value is too large to convert by an addition. Below
+ * AVX-512 no vector instruction converts 64-bit integers. */
+static bool convert_small_to_double(const uint64_t *restrict values, int64_t count,
+                                    double *restrict out)
+{
+    enum { STEP = 64, LINE = 8, BITS = 51 };
+    uint64_t spilled = 0;
+    for (int64_t start = 0; start < count; start += STEP) {
+        for (int line = 0; line < STEP; line += LINE) {
+            __builtin_prefetch((const char *)(values + start + line) + PREFETCH_BYTES);
+            __builtin_prefetch((char *)(out + start + line) + PREFETCH_BYTES, 1);
+        }
+        for (int64_t i = start; i < min_int64(start + STEP, count); i++) {
+            spilled |= values[i] + (UINT64_C(1) << (BITS - 1));
+            out[i] = small_to_double(values[i]);
+        }
+    }
+    return spilled >> BITS == 0;
+}
+
 /* `range` is what the wanted rows must lie in, or NULL. It holds 0. */
 static nock_status fill_within(const cast_rows *rows, const integer_range *range,
                                const char *reason, uint8_t *out, nock_error *err)
@@ -71,6 +92,7 @@ static nock_status fill_within(const cast_rows *rows, const integer_range *range
     const nock_span *span = &rows->span;
     const nock_type *to = rows->converter->to;
     number_kind kind = span->type->number;
+    bool are_small = kind == NUMBER_INT64 && to->number == NUMBER_FLOAT64;
     if (range) {
         integer_range own = integer_range_of(span->type);
         range = own.least < range->least || own.most > range->most ? range : NULL;
@@ -79,6 +101,10 @@ static nock_status fill_within(const cast_rows *rows, const integer_range *range
     for (int64_t start = 0; start < span->length; start += CHECKED_ROWS) {
         int64_t count = min_int64(span->length - start, CHECKED_ROWS);
         const uint8_t *values = (const uint8_t *)span->values + start * span->width;
+        are_small = are_small &&
+                    convert_small_to_double((const uint64_t *)values, count, (double *)out + start);
+        if (are_small)
+            continue;
         convert_numbers(kind, values, count, to->number, out + start * to->width);
         if (!range)
             continue;

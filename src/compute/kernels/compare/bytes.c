@@ -1,12 +1,13 @@
 /* Comparing strings and binary values, byte by byte as unsigned numbers. */
 #include "compute/byte_order.h"
 #include "compute/kernels/compare/compare.h"
-#include "compute/kernels/string/operand.h"
+#include "compute/kernels/string/rows.h"
 
 typedef struct byte_operands {
     key_reader a;
     key_reader b;
     keyed_bytes scalar;
+    int64_t rows_with_heads;
 } byte_operands;
 
 ALWAYS_INLINE keyed_bytes read_any(const key_reader *reader, int64_t row)
@@ -75,40 +76,10 @@ static int outcome_of(keyed_bytes a, keyed_bytes b)
     return 1 << ((order >= 0) + (order > 0));
 }
 
-ALWAYS_INLINE uint64_t word_difference(const uint8_t *a, const uint8_t *b, int64_t place)
-{
-    uint64_t words[2];
-    memcpy(&words[0], a + place, sizeof words[0]);
-    memcpy(&words[1], b + place, sizeof words[1]);
-    return words[0] ^ words[1];
-}
-
-/* For two rows with offsets, of more than KEY_BYTES bytes, that start alike. */
-ALWAYS_INLINE bool are_equal(const operand_pair *pair, int64_t row)
-{
-    int64_t a_start = string_offset(&pair->a, row);
-    int64_t b_start = string_offset(&pair->b, row);
-    int64_t size = string_offset(&pair->a, row + 1) - a_start;
-    const uint8_t *a = (const uint8_t *)pair->a.extra + a_start;
-    const uint8_t *b = (const uint8_t *)pair->b.extra + b_start;
-    if (size != string_offset(&pair->b, row + 1) - b_start)
-        return false;
-    if (size > KEY_BYTES + 3 * 8)
-        return memcmp(a, b, size) == 0;
-    return !(word_difference(a, b, min_int64(KEY_BYTES, size - 8)) |
-             word_difference(a, b, min_int64(KEY_BYTES + 8, size - 8)) |
-             word_difference(a, b, size - 8));
-}
-
 /* Corrects the results of the marked rows, of the 64 from `first` on. */
 static uint64_t settle_ties(const operand_pair *pair, const byte_operands *operands, int64_t first,
                             uint64_t ties, uint64_t results)
 {
-    bool only_matches = (pair->op == COMPARE_EQUAL || pair->op == COMPARE_NOT_EQUAL) &&
-                        !pair->b_is_scalar && pair->a.layout == NOCK_LAYOUT_BINARY &&
-                        pair->b.layout == NOCK_LAYOUT_BINARY;
-    for (; ties && only_matches; ties &= ties - 1)
-        results ^= ties & -ties & -(uint64_t)!are_equal(pair, first + __builtin_ctzll(ties));
     for (results &= ~ties; ties; ties &= ties - 1) {
         int64_t row = first + __builtin_ctzll(ties);
         keyed_bytes b = pair->b_is_scalar ? operands->scalar : read_any(&operands->b, row);
@@ -149,6 +120,60 @@ static void compare_by_keys(const operand_pair *pair, const byte_operands *opera
                                        bits_load((bits){out, 0}, done, count - done)));
         }
     }
+}
+
+#define HEAD_BYTES 32
+
+/* For two columns with offsets. The heads of two rows are compared whole, under a mask. */
+ALWAYS_INLINE int match_columns(const void *state, int64_t row, int64_t unused)
+{
+    typedef uint64_t half __attribute__((vector_size(HEAD_BYTES / 2), may_alias, aligned(1)));
+    static const int64_t masks[2 * HEAD_BYTES / 8] = {-1, -1, -1, -1};
+    const byte_operands *operands = state;
+    int64_t a_start = string_offset(&operands->a.span, row);
+    int64_t b_start = string_offset(&operands->b.span, row);
+    int64_t size = string_offset(&operands->a.span, row + 1) - a_start;
+    uint64_t differs = (uint64_t)(size ^ (string_offset(&operands->b.span, row + 1) - b_start));
+    const uint8_t *a = string_data(&operands->a.span) + a_start;
+    const uint8_t *b = string_data(&operands->b.span) + b_start;
+    (void)unused;
+    if (UNLIKELY(row >= operands->rows_with_heads))
+        return differs || memcmp(a, b, size) != 0 ? IS_LESS : IS_EQUAL;
+
+    const half *mask =
+        (const half *)((const uint8_t *)masks + HEAD_BYTES - min_int64(size, HEAD_BYTES));
+    half heads = ((((const half *)a)[0] ^ ((const half *)b)[0]) & mask[0]) |
+                 ((((const half *)a)[1] ^ ((const half *)b)[1]) & mask[1]);
+    differs |= heads[0] | heads[1];
+    if (UNLIKELY(size > HEAD_BYTES) && !differs)
+        differs = memcmp(a + HEAD_BYTES, b + HEAD_BYTES, size - HEAD_BYTES) != 0;
+    return IS_EQUAL - (differs != 0);
+}
+
+ALWAYS_INLINE int match_narrow_columns(const void *state, int64_t row, int64_t unused)
+{
+    byte_operands operands = *(const byte_operands *)state;
+    operands.a.span.width = operands.b.span.width = 4;
+    return match_columns(&operands, row, unused);
+}
+
+/* How many of the rows have HEAD_BYTES bytes that can be read from their start. */
+static int64_t rows_with_heads(const nock_span *rows)
+{
+    int64_t count = rows->length;
+    while (count > 0 &&
+           string_offset(rows, rows->length) - string_offset(rows, count - 1) < HEAD_BYTES)
+        count--;
+    return count;
+}
+
+static void compare_heads(operand_pair pair, byte_operands operands)
+{
+    operands.rows_with_heads = min_int64(rows_with_heads(&pair.a), rows_with_heads(&pair.b));
+    if (operands.a.span.width == 4 && operands.b.span.width == 4)
+        compare_rows(&pair, &operands, match_narrow_columns);
+    else
+        compare_rows(&pair, &operands, match_columns);
 }
 
 /* A long view starts with its size and first four bytes, which rule out nearly every row. */
@@ -196,6 +221,9 @@ void compare_bytes(const operand_pair *pair)
     }
     if (is_equality && pair->b_is_scalar && pair->a.layout == NOCK_LAYOUT_VIEW)
         compare_rows(pair, &operands, match_long_view);
+    else if (is_equality && !pair->b_is_scalar && pair->a.layout == NOCK_LAYOUT_BINARY &&
+             pair->b.layout == NOCK_LAYOUT_BINARY)
+        compare_heads(*pair, operands);
     else
         compare_by_keys(pair, &operands);
 }

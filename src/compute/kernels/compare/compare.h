@@ -35,9 +35,8 @@ ALWAYS_INLINE void compare_rows(const operand_pair *pair, const void *state,
     for (int64_t start = 0; start < pair->length; start += 64) {
         int64_t count = min_int64(pair->length - start, 64);
         uint64_t word = 0;
-        for (int64_t i = 0; i < count; i++)
-            word |= (uint64_t)((outcome(state, start + i, (start + i) * b_step) & pair->op) != 0)
-                    << i;
+        for (int64_t row = start + count - 1; row >= start; row--)
+            word = 2 * word + ((outcome(state, row, row * b_step) & pair->op) != 0);
         bits_store(pair->out, start, count, word);
     }
 }
