@@ -35,6 +35,17 @@ ROWS = {
     ),
     "regex with a literal": regex("th.*s$"),
     "regex of classes": regex("[A-Z][aeiou]+ "),
+    "regex of alternatives": regex("foo|bar|the"),
+    "contains a letter": search(
+        "match_substring", lambda s: s.contains("e", literal=True), "contains(a, 'e')", pattern="e"
+    ),
+    "replace a set": search(
+        "replace_substring_regex",
+        lambda s: s.replace_all("[aeiou]+", "_"),
+        "regexp_replace(a, '[aeiou]+', '_', 'g')",
+        pattern="[aeiou]+",
+        replacement="_",
+    ),
     "replace": search(
         "replace_substring",
         lambda s: s.replace_all("te", "TE!", literal=True),

@@ -10,6 +10,8 @@
 /* Bitmaps are gathered between blocks of this many values, while the next are on their way. */
 #define INTERLEAVED_ROWS 64
 
+#define LONG_ROW UINT8_MAX
+
 typedef struct gather_job {
     const nock_span *source;
     row_list list;
@@ -17,7 +19,9 @@ typedef struct gather_job {
     uint8_t *values;
     uint8_t *extra;
     int64_t *ends; /* for offsets: where each task's items end, after a 0 */
-    void *starts;  /* for binary: each row's offset in the source, so that it is fetched once */
+    /* For binary: each row's size, up to LONG_ROW. Its start in the source waits where its end
+     * offset belongs, so that both are fetched once. */
+    uint8_t *sizes;
 } gather_job;
 
 /* A row that can be read in place of NULL_ROW, if the source has any. */
@@ -181,8 +185,8 @@ static bool has_offsets(const nock_span *span)
     return span->layout == NOCK_LAYOUT_BINARY || span->layout == NOCK_LAYOUT_LIST;
 }
 
-/* Writes each row's length where its end offset belongs, and returns their sum. Null rows become
- * empty. */
+/* Writes each row's length, in `sizes` or else where its end offset belongs, and returns their sum.
+ * Null rows become empty. */
 ALWAYS_INLINE int64_t write_lengths(const gather_job *job, int64_t first, int64_t end,
                                     int32_t width)
 {
@@ -193,7 +197,7 @@ ALWAYS_INLINE int64_t write_lengths(const gather_job *job, int64_t first, int64_
     const int64_t *ahead = end + PREFETCH_ROWS <= job->list.count ? rows + PREFETCH_ROWS : rows;
     uint64_t valid = bits_load((bits){job->validity, 0}, first, end - first);
     void *lengths = job->values;
-    void *starts = job->starts;
+    uint8_t *sizes = job->sizes;
     int64_t total = 0;
 
     for (int64_t i = first; i < end; i++, valid >>= 1) {
@@ -201,9 +205,9 @@ ALWAYS_INLINE int64_t write_lengths(const gather_job *job, int64_t first, int64_
         int64_t start = nock_span_integer(&offsets, row);
         int64_t length = (nock_span_integer(&offsets, row + 1) - start) & -(int64_t)(valid & 1);
         __builtin_prefetch((const uint8_t *)offsets.values + readable_row(ahead[i]) * width);
-        store_integer(lengths, width, i + 1, length);
-        if (starts)
-            store_integer(starts, width, i, start);
+        store_integer(lengths, width, i + 1, sizes ? start : length);
+        if (sizes)
+            sizes[i] = (uint8_t)min_int64(length, LONG_ROW);
         total = width == 4 ? total + length : size_add(total, length);
     }
     return total;
@@ -243,8 +247,8 @@ static nock_status gather_buffers(void *state, int64_t index, nock_error *err)
 ALWAYS_INLINE void write_offsets(const gather_job *job, int64_t index, int32_t width)
 {
     enum { SHORT = 32 };
-    nock_span lengths = {.values = job->values, .width = width};
-    nock_span starts = {.values = job->starts, .width = width};
+    nock_span slots = {.values = job->values, .width = width};
+    const uint8_t *sizes = job->sizes;
     const uint8_t *data = job->source->extra;
     int64_t end = job->ends[index];
     uint8_t *out = job->ends[index + 1] > end ? job->extra : NULL;
@@ -254,20 +258,23 @@ ALWAYS_INLINE void write_offsets(const gather_job *job, int64_t index, int32_t w
     int64_t last = first + task_length(job->list.count, index);
 
     for (int64_t i = first; i < last; i++) {
-        int64_t length = nock_span_integer(&lengths, i + 1);
+        int64_t length = sizes ? sizes[i] : nock_span_integer(&slots, i + 1);
         if (out) {
-            int64_t start = nock_span_integer(&starts, i);
-            int64_t ahead = nock_span_integer(&starts, min_int64(i + PREFETCH_ROWS, last - 1));
+            int64_t start = nock_span_integer(&slots, i + 1);
+            int64_t ahead = nock_span_integer(&slots, min_int64(i + PREFETCH_ROWS, last));
             __builtin_prefetch(data + ahead);
             __builtin_prefetch(data + ahead + SHORT - 1);
             /* A fixed-size copy is a load and a store; the next rows overwrite its excess. */
-            if (LIKELY(length <= SHORT && start <= last_source && end <= last_target))
+            if (LIKELY(length <= SHORT && start <= last_source && end <= last_target)) {
                 memcpy(out + end, data + start, SHORT);
-            else
+            } else {
+                if (length == LONG_ROW)
+                    length = nock_span_integer(job->source, job->list.rows[i] + 1) - start;
                 memcpy(out + end, data + start, length);
+            }
         }
         end += length;
-        store_integer((void *)lengths.values, width, i + 1, end);
+        store_integer((void *)slots.values, width, i + 1, end);
     }
 }
 
@@ -316,8 +323,8 @@ nock_status gather(nock_context *ctx, const nock_span *source, row_list list, no
     if (has_offsets(source))
         TRY(ALLOCATE(job.ends, tasks + 1));
     if (source->layout == NOCK_LAYOUT_BINARY) {
-        job.starts = memory_allocate(ctx, size_multiply(list.count, source->width), err);
-        TRY(job.starts ? NOCK_OK : NOCK_ERROR_MEMORY);
+        job.sizes = memory_allocate(ctx, list.count, err);
+        TRY(job.sizes ? NOCK_OK : NOCK_ERROR_MEMORY);
     }
     TRY(pool_run(ctx, tasks, bytes, gather_buffers, &job, err));
 
@@ -335,7 +342,7 @@ nock_status gather(nock_context *ctx, const nock_span *source, row_list list, no
     TRY(gather_children(ctx, source, list, array, err));
     *out = MOVE(array);
 done:
-    memory_free(job.starts);
+    memory_free(job.sizes);
     memory_free(job.ends);
     nock_array_release(array);
     return status;

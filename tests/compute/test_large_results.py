@@ -96,3 +96,8 @@ def test_values_that_start_alike_are_told_apart(kinds):
 def test_integers_become_doubles_exactly(last):
     values = [*range(-3000, 3000), last]
     assert nock.array(values).cast("float64").to_pylist() == values
+
+
+def test_take_keeps_sizes_of_any_length():
+    words = pa.array(["x" * size for size in (0, 32, 33, 254, 255, 256, 1000)] + [None])
+    check("take", words, pa.array([6, 5, 4, None, 3, 7, 2, 1, 0, 4]))

@@ -8,6 +8,8 @@ static nock_status search_in_every_way(nock_context *ctx, void *column, nock_err
 {
     static const char *const calls[][2] = {
         {"count_substring", "pattern=a,ignore_case=true"},
+        {"match_substring_regex", "pattern=(a|(b|(c|(d|(e.)?))))x"},
+        {"replace_substring", "pattern=a,replacement=something longer"},
         {"match_like", "pattern=%a_"},
         {"replace_substring_regex", "pattern=(.),replacement=\\1\\1\\1"},
         {"split_pattern_regex", "pattern=[aeiou]"},

@@ -206,7 +206,8 @@ nock_status operation_run(const kernel_run *run, const operation *job, nock_erro
     int64_t most = min_int64(run->length, BLOCK_BYTES / max_int64(job->width, 4));
     bool narrows = job->result_width != type->width;
     bool avoids_nulls = job->avoids_nulls;
-    bool streams = run->streams && !narrows && job->result_width <= job->width;
+    /* A loop that skips nulls waits for the processor, not for memory. */
+    bool streams = run->streams && !job->skips_nulls && !narrows && job->result_width <= job->width;
     most = streams ? min_int64(most, STREAMED_STEP / job->width) : most;
     source sources[2];
     block_storage results;
@@ -227,6 +228,10 @@ nock_status operation_run(const kernel_run *run, const operation *job, nock_erro
 
         const void *a = read_block(&sources[0], start, count, nulls, model);
         const void *b = last ? read_block(&sources[1], start, count, nulls, model) : a;
+        for (int64_t line = 0; streams && line < STREAMED_STEP; line += 64) {
+            __builtin_prefetch((const uint8_t *)a + line + PREFETCH_BYTES);
+            __builtin_prefetch((const uint8_t *)b + line + PREFETCH_BYTES);
+        }
         number_block block = {job->op,
                               a,
                               b,

@@ -203,6 +203,7 @@ static nock_status parents_of_items(nock_context *ctx, nock_span lists, int64_t 
 
     for (int64_t row = 0, filled = 0, length; row < span.length; row++, filled += length) {
         wanted_list(&span, span_validity(&span), row, &length);
+        __builtin_prefetch((char *)(parents + filled) + PREFETCH_BYTES, 1);
         write_sequence(first_row + row, 0, length, items.count - filled, parents + filled);
     }
     *out = MOVE(array);
