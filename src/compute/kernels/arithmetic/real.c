@@ -38,7 +38,7 @@ enum { SINGLE_FUNCTIONS(VARIANT) LOGB, HYPOT, ATAN2 };
 typedef struct single_function {
     float (*of_float)(float);
     double (*of_double)(double);
-    double least;
+    double least; /* -INFINITY if the domain needs no check */
     double most;
 } single_function;
 
@@ -67,6 +67,8 @@ ALWAYS_INLINE unsigned map_singles(const number_block *block, bool is_float)
         }
     }
 
+    if (function.least == -INFINITY)
+        return 0;
     double extremes[2];
     put_real(extremes, is_float, 0, INFINITY);
     put_real(extremes, is_float, 1, -INFINITY);
@@ -129,10 +131,13 @@ static unsigned map_points(const number_block *block)
 static nock_status run_real(const kernel_run *run, nock_error *err)
 {
     operation job = plain_operation(run->binding, OP_LIBM);
+    single_function single;
     job.skips_nulls = true;
     if (run->binding->arity == 1) {
         job.loop = job.width == 4 ? map_floats : map_doubles;
-        job.setting = &single_functions[variant_of(run->binding)];
+        single = single_functions[variant_of(run->binding)];
+        single.least = job.errors ? single.least : -INFINITY;
+        job.setting = &single;
     } else {
         job.loop = variant_of(run->binding) == LOGB ? map_logarithms : map_points;
         job.setting = run->binding;
