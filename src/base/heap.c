@@ -70,11 +70,19 @@ static void start_cache(void)
     pthread_atfork(lock_cache, unlock_cache, unlock_cache);
 }
 
+static pthread_once_t cache_started = PTHREAD_ONCE_INIT;
+
 static void enter_cache(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_cache);
+    pthread_once(&cache_started, start_cache);
     lock_cache();
+}
+
+/* For blocks that malloc serves sooner than a wait would end. */
+static bool try_cache(void)
+{
+    pthread_once(&cache_started, start_cache);
+    return pthread_mutex_trylock(&cache.lock) == 0;
 }
 
 /* Sizes are rounded up to four steps a doubling, so that similar requests share blocks. Each has a
@@ -155,7 +163,8 @@ static link_node **medium_list(size_t *size)
 static void *allocate_medium(size_t size)
 {
     link_node **list = medium_list(&size);
-    enter_cache();
+    if (!try_cache())
+        return malloc(size);
     link_node *block = *list;
     if (block) {
         *list = block->next;
@@ -168,7 +177,10 @@ static void *allocate_medium(size_t size)
 static void free_medium(link_node *block, size_t size)
 {
     link_node **list = medium_list(&size);
-    enter_cache();
+    if (!try_cache()) {
+        free(block);
+        return;
+    }
     if (cache.medium_bytes > MOST_MEDIUM_CACHED || cache.medium_bytes > cache.limit)
         drop_medium();
     block->next = *list;

@@ -80,8 +80,8 @@ ALWAYS_INLINE void gather_width(const uint8_t *values, int64_t width, const int6
     if (signs >= 0 && width <= 16) {
 #pragma GCC unroll 4
         for (int64_t i = start; i < end; i++) {
-            __builtin_prefetch(values + readable_row(ahead[i]) * width);
-            memcpy(out + i * width, values + rows[i] * width, width);
+            __builtin_prefetch(sources[0] + readable_row(ahead[i]) * width);
+            memcpy(out + i * width, sources[0] + rows[i] * width, width);
         }
         return;
     }

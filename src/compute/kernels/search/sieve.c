@@ -5,6 +5,9 @@
  */
 #define LONG_ROW 256
 
+/* Of a block. They could all be in one tile, whose bitmaps take a few times as much. */
+#define MOST_BYTES (INT64_C(64) << 20)
+
 /* The bitmaps of a tile. Those of the places, and of each group's copies, come after them. */
 enum { ROW_ENDS, CONTINUATIONS, MEMBERS, FIRST_PLACES };
 
@@ -234,9 +237,9 @@ bool sieve_suits(const sieve *compiled, const nock_span *rows)
     if (!compiled || simd_current_level() == SIMD_SCALAR)
         return false;
     const sieve_node *first = first_node(compiled);
-    int64_t most = first && first->kind == SIEVE_START ? LONG_ROW : 256 * LONG_ROW;
-    /* The bitmaps of longer rows still would take more memory than the rows do. */
-    return string_bytes(rows) <= most * rows->length;
+    if (first && first->kind == SIEVE_START && string_bytes(rows) > LONG_ROW * rows->length)
+        return false;
+    return string_bytes(rows) <= MOST_BYTES;
 }
 
 int64_t sieve_break_even(const sieve *compiled, const nock_span *rows)

@@ -48,7 +48,7 @@ static sieve_node *add_node(parser *in, sieve_kind kind, uint8_t *link)
     if (in->out->count == MOST_SIEVE_NODES)
         return NULL;
     *link = (uint8_t)in->out->count++;
-    in->out->nodes[*link] = (sieve_node){kind, .least = 1, .most = 1};
+    in->out->nodes[*link] = (sieve_node){(uint8_t)kind, .least = 1, .most = 1};
     return &in->out->nodes[*link];
 }
 
