@@ -206,8 +206,9 @@ nock_status operation_run(const kernel_run *run, const operation *job, nock_erro
     int64_t most = min_int64(run->length, BLOCK_BYTES / max_int64(job->width, 4));
     bool narrows = job->result_width != type->width;
     bool avoids_nulls = job->avoids_nulls;
-    /* A loop that skips nulls waits for the processor, not for memory. */
-    bool streams = run->streams && !job->skips_nulls && !narrows && job->result_width <= job->width;
+    /* The later operations wait for the processor, not for memory. */
+    bool streams = run->streams && job->op <= OP_MULTIPLY_CHECKED && !narrows &&
+                   job->result_width <= job->width;
     most = streams ? min_int64(most, STREAMED_STEP / job->width) : most;
     source sources[2];
     block_storage results;

@@ -1,5 +1,6 @@
 /* Changing case. The data buffer is mapped as one text, a vector at a time, and where Unicode
  * counts its other characters are then patched. Offsets only move where one changes size. */
+#include "base/context.h"
 #include "base/pool.h"
 #include "compute/block.h"
 #include "compute/bytes_writer.h"
@@ -182,6 +183,7 @@ static nock_status resize_character(case_walk *walk, int64_t place, int64_t size
 {
     bytes_writer *writer = &walk->writer;
     int64_t row = find_row(walk, place);
+    CHECK(context_check_cancelled(walk->run->ctx, err));
     if (!bits_get(walk->run->valid, row)) {
         memcpy(writer->start + (place + walk->shift), walk->data + place, (size_t)size);
         return NOCK_OK;

@@ -2,6 +2,7 @@
 #ifndef NOCK_COMPUTE_KERNELS_STRING_REWRITE_H
 #define NOCK_COMPUTE_KERNELS_STRING_REWRITE_H
 
+#include "base/context.h"
 #include "compute/bytes_writer.h"
 #include "compute/kernels/string/rows.h"
 
@@ -86,6 +87,7 @@ ALWAYS_INLINE nock_status rewrite_rows(const kernel_run *run, rewrite_plan plan,
     TRY(rewrite_start(run, plan, &writer, err));
     for (int64_t first = 0; first < run->length; first += COUNTED_ROWS) {
         int64_t count = min_int64(run->length - first, COUNTED_ROWS);
+        TRY(context_check_cancelled(run->ctx, err));
         int64_t finished = writer.width == 8
                                ? rewrite_batch(8, run, plan, rewrite, state, first, count, &writer)
                                : rewrite_batch(4, run, plan, rewrite, state, first, count, &writer);

@@ -1,5 +1,6 @@
 /* Taking whitespace, or chosen characters, off the ends of strings. */
 #include "base/bitmap.h"
+#include "compute/block.h"
 #include "compute/functions.h"
 #include "compute/kernels/string/rewrite.h"
 
@@ -81,6 +82,14 @@ static nock_status make_trimmed(const kernel_run *run, nock_array **out, nock_er
     return rewrite_rows(run, (rewrite_plan){0}, trim_value, run->binding->state, out, err);
 }
 
+/* One thread has no use for blocks that must then be joined. */
+static nock_status trim_whole_chunk(const kernel_run *run, nock_array **out, nock_error *err)
+{
+    if (nock_context_threads(run->ctx) > 1)
+        return NOCK_OK;
+    return block_make_whole(run, make_trimmed, out, err);
+}
+
 /* Goes through the characters of the function's set, and returns the highest. `set` may be NULL. */
 static int32_t list_members(const nock_binding *binding, trim_set *set)
 {
@@ -107,7 +116,7 @@ static int32_t list_members(const nock_binding *binding, trim_set *set)
 
 static nock_status bind_trim(nock_context *ctx, nock_binding *binding, nock_error *err)
 {
-    static const elementwise_kernel kernel = {.make = make_trimmed};
+    static const elementwise_kernel kernel = {.make = make_trimmed, .shortcut = trim_whole_chunk};
     const trim_options *options = (const trim_options *)binding->options;
     int variant = binding->function->variant;
     CHECK(bind_string_operand(ctx, binding, 0, ACCEPTS_STRINGS, &binding->type, err));
