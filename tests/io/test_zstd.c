@@ -169,6 +169,56 @@ TEST(the_expander_agrees_with_libzstd_on_sound_and_damaged_frames)
     memory_free(values);
 }
 
+/* The format wants six literals or more for four streams. */
+TEST(too_few_literals_for_four_streams_are_refused)
+{
+    if (!expansion())
+        skip();
+    zstd_expander *expander = zstd_expander_create(NULL, &test_error);
+    for (uint8_t count = 4; count <= 8; count += 4) {
+        uint8_t stream = (uint8_t)(1 << count / 4);
+        const uint8_t headers[] = {0x28, 0xB5, 0x2F, 0xFD, 0, 0, 16 << 3 | 5, 0, 0};
+        const uint8_t literals[] = {(uint8_t)(count << 4 | 6), 0, 12 >> 2, 0x80, 0x10};
+        const uint8_t streams[] = {1, 0, 1, 0, 1, 0, stream, stream, stream, stream, 0};
+        uint8_t *end = mempcpy(packed, headers, sizeof headers);
+        end = mempcpy(mempcpy(end, literals, sizeof literals), streams, sizeof streams);
+        assert_int_equal(expands(expander, end - packed, count), count == 8);
+    }
+    memory_free(expander);
+}
+
+/* One short block sets the offset, so the next has about `count` sequences. Their literals are the
+ * low byte of each value: even with a `rarity` of 0, skewed with 1, and of two symbols with 64. */
+static void assert_sequences_unpack(zstd_values *values, int64_t count, int rarity)
+{
+    uint64_t seed = count;
+    memset(plain, 0, 4 * (count + 2));
+    for (int64_t i = 0; i < count + 2; i++) {
+        uint64_t word = random_next(&seed) | 1;
+        int symbol = rarity ? __builtin_clzll(word) / rarity : (int)(word >> 57);
+        plain[4 * i] = (uint8_t)(i % 2 + 2 * (int64_t)symbol);
+    }
+    for (int distance = 1; distance <= 4; distance += 3) {
+        int64_t size = 4 * (count + 2);
+        assert_unpacks(CODEC_ZSTD, zstd_values_compress(values, plain, size, 4, distance, packed),
+                       size);
+    }
+}
+
+TEST(counts_at_the_edges_of_their_headers_are_read_back)
+{
+    static const int64_t edges[] = {4, 32, 64, 128, 256, 1024, 0x7F00, 0x8000};
+    zstd_values *values = zstd_values_create(NULL, &test_error);
+    for (int64_t i = 0; i < COUNT_OF(edges); i++) {
+        for (int64_t count = edges[i] - 3; count <= edges[i] + 1; count++) {
+            assert_sequences_unpack(values, count, 0);
+            assert_sequences_unpack(values, count, 1);
+            assert_sequences_unpack(values, count, 64);
+        }
+    }
+    memory_free(values);
+}
+
 /* The size with the width given, over that without. */
 static double gain_for(int64_t distinct, int bit_count)
 {
@@ -233,6 +283,8 @@ int main(void)
         cmocka_unit_test(libzstd_reads_frames_of_values),
         cmocka_unit_test(every_simd_level_writes_the_same_frame),
         cmocka_unit_test(the_expander_agrees_with_libzstd_on_sound_and_damaged_frames),
+        cmocka_unit_test(too_few_literals_for_four_streams_are_refused),
+        cmocka_unit_test(counts_at_the_edges_of_their_headers_are_read_back),
         cmocka_unit_test(a_width_shrinks_small_numbers_and_leaves_repeats_to_the_search),
         cmocka_unit_test(parts_join_into_one_buffer),
         cmocka_unit_test(working_memory_may_be_refused),

@@ -6,6 +6,7 @@
 #include "io/zstd/sequences.h"
 
 #define LARGEST_WINDOW_LOG 31
+#define FEWEST_FOR_FOUR_STREAMS 6
 
 /* About what we gain on libzstd, in cycles. It takes two short codes with one look-up. It is
  * quicker on sequences too, unless new and repeated offsets mix, which makes it mispredict its
@@ -51,6 +52,8 @@ static bool open_streams(zstd_expander *self, const block *each, literal_lanes *
     int64_t sizes[4];
     int64_t share = divide_up(each->literal_count, each->stream_count);
 
+    if (each->stream_count == 4 && each->literal_count < FEWEST_FOR_FOUR_STREAMS)
+        return false;
     if (each->literal_kind == LITERALS_WITH_TREE ? !zstd_read_tree(&in, &lanes->table)
                                                  : !self->tree)
         return false;
