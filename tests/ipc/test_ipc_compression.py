@@ -1,5 +1,8 @@
 """Compressed buffers that are cut into parts, or written while the next batch is compressed."""
 
+import io
+
+import nanoarrow as na
 import numpy as np
 import polars as pl
 import pyarrow as pa
@@ -48,3 +51,33 @@ def test_a_batch_may_change_once_its_write_has_returned(tmp_path, codec):
             expected.append(pa.record_batch({"x": numbers.copy(), "d": names}))
 
     assert list(pa.ipc.open_stream(tmp_path / "a")) == expected
+
+
+def test_peers_read_frames_of_values(tmp_path):
+    """Blocks of noise come between those that shrink, and the last buffer is several frames."""
+    random = np.random.default_rng(3)
+    rows = np.arange(70_000)
+    columns = {
+        "same": np.full(len(rows), 77_777),
+        "skewed": random.geometric(0.5, len(rows)).astype("int32"),
+        "mixed": random.integers(0, np.where(rows // 20_000 % 2, 1 << 62, 200)),
+        "decimal": pa.array(random.integers(-999, 999, len(rows))).cast(pa.decimal128(20, 0)),
+    }
+    for table in pa.table(columns), pa.table({"n": np.arange(1_100_000)}):
+        options = nock.ipc.IpcWriteOptions(compression="zstd")
+        with nock.ipc.new_stream(str(tmp_path / "a"), table.schema, options=options) as writer:
+            writer.write_table(nock.table(table))
+
+        assert pa.ipc.open_stream(tmp_path / "a").read_all().equals(table)
+        assert pl.read_ipc_stream(tmp_path / "a").to_arrow().equals(table)
+        assert pa.table(na.ArrayStream.from_path(str(tmp_path / "a"))).equals(table)
+
+
+def test_a_visible_sink_has_each_batch_when_its_write_returns():
+    batch = pa.record_batch({"x": np.random.default_rng(4).random(20_000)})
+    sink = io.BytesIO()
+    options = nock.ipc.IpcWriteOptions(compression="zstd")
+    with nock.ipc.new_stream(sink, batch.schema, options=options) as writer:
+        for count in 1, 2:
+            writer.write_batch(nock.record_batch(batch))
+            assert list(pa.ipc.open_stream(sink.getvalue())) == [batch] * count
