@@ -132,4 +132,4 @@ ROWS = {
     ),
 }
 
-NOTES = {"nanoseconds a call on ten rows": small_calls}
+NOTES = {"Nanoseconds for a call on ten rows from Python": small_calls}
