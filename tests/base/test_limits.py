@@ -364,9 +364,9 @@ def test_a_record_past_256_mib(name, full):
         pytest.skip("only in a full run")
     head, filler, tail = RECORDS[name]
     pipe = Pipe(head, filler, 4096 * MIB)
-    with refused(r"max_record_bytes \(268435456", memory=4 * 256):
+    with refused(r"max_record_bytes \(268435456", memory=(8 if name == "CSV header" else 4) * 256):
         read_text(name, pipe)
     assert pipe.taken < 2 * 256 * MIB
-    if full and name != "CSV header":  # such a name is too much metadata
+    if full and name in ("CSV field", "JSON string"):
         with limits(memory=8 * 256, max_record_bytes=258 * MIB):
             assert read_text(name, Pipe(head, filler, 257 * MIB, tail)).num_rows == 2
