@@ -224,3 +224,24 @@ def test_a_grouped_decimal_sum_may_pass_beyond_its_type_on_the_way(type):
     assert table.group_by("key").aggregate([("value", "sum")])[1].to_pylist() == [-7]
     with pytest.raises(ValueError, match="overflows"):
         table[:9].group_by("key").aggregate([("value", "sum")])
+
+
+@pytest.mark.parametrize("type", [pa.decimal128(38), pa.decimal256(76)])
+def test_decimal_sums_carry_through_every_word(type):
+    powers = [2**bits for bits in (0, 63, 64, 125, 127, 128, 191, 192, 250)]
+    sizes = [
+        size for power in powers if 2 * power < 10**type.precision for size in (power - 1, power)
+    ]
+    edges = [sign * size for size in sizes for sign in (1, -1)]
+    pairs = [(first, second) for first in edges for second in edges]
+    values = pa.array([value for pair in pairs for value in pair], type)
+    table = nock.table({"key": [row // 2 for row in range(len(values))], "value": values})
+    sums = table.group_by("key").aggregate([("value", "sum")])[1]
+    assert sums.to_pylist() == [first + second for first, second in pairs]
+
+    # Long enough for several blocks, whose states are merged.
+    for edge in edges:
+        long = pa.concat_arrays(
+            [pa.repeat(pa.scalar(each, type), 40_000) for each in (edge, -edge)]
+        )
+        assert nc.sum(nock.array(long[:-1])).as_py() == edge

@@ -129,26 +129,44 @@ static void merge_narrow(const nock_binding *binding, void *state, const void *l
     ((narrow_sum *)state)->total += ((const narrow_sum *)later)->total;
 }
 
-ALWAYS_INLINE void add_to_wide(wide_sum *state, exact_total addend, int32_t width)
+ALWAYS_INLINE unsigned __int128 word_pair(const uint64_t *words)
 {
-    total_add(&addend, total_from(state->total, width + 8));
-    memcpy(state->total, &addend, width + 8);
+    return (unsigned __int128)words[1] << 64 | words[0];
+}
+
+/* Adds to a state a value of `pairs` pairs of words, with `top` as the word above them. */
+ALWAYS_INLINE void add_words(void *state, const uint64_t *words, int pairs, uint64_t top)
+{
+    uint64_t *total = ((wide_sum *)state)->total;
+    uint64_t carry = 0;
+    for (int i = 0; i < pairs; i++, total += 2, words += 2) {
+        unsigned __int128 sum;
+        uint64_t passed = __builtin_add_overflow(word_pair(total), word_pair(words), &sum);
+        carry = passed + __builtin_add_overflow(sum, carry, &sum);
+        total[0] = (uint64_t)sum;
+        total[1] = (uint64_t)(sum >> 64);
+    }
+    *total += top + carry;
+}
+
+ALWAYS_INLINE void add_total(void *state, const uint64_t *words, int32_t width)
+{
+    if (width == 16)
+        add_words(state, words, 1, words[2]);
+    else
+        add_words(state, words, 2, words[4]);
 }
 
 ALWAYS_INLINE void add_decimal128(void *state, value_word value)
 {
-    uint64_t *total = ((wide_sum *)state)->total;
     const uint64_t *words = value.address;
-    unsigned __int128 addend = (unsigned __int128)words[1] << 64 | words[0];
-    unsigned __int128 low = ((unsigned __int128)total[1] << 64 | total[0]) + addend;
-    total[2] += (uint64_t)(low < addend) - (words[1] >> 63);
-    total[0] = (uint64_t)low;
-    total[1] = (uint64_t)(low >> 64);
+    add_words(state, words, 1, -(words[1] >> 63));
 }
 
 ALWAYS_INLINE void add_decimal256(void *state, value_word value)
 {
-    add_to_wide(state, total_from(value.address, 32), 32);
+    const uint64_t *words = value.address;
+    add_words(state, words, 2, -(words[3] >> 63));
 }
 
 static nock_status consume_wide(const aggregate_run *run, nock_error *err)
@@ -167,14 +185,13 @@ static nock_status consume_wide(const aggregate_run *run, nock_error *err)
         add_wide_values(&total, run->columns, 2);
     else
         add_wide_values(&total, run->columns, 4);
-    add_to_wide(state_at(run->set, 0), total, width);
+    add_total(state_at(run->set, 0), total.words, width);
     return NOCK_OK;
 }
 
 static void merge_wide(const nock_binding *binding, void *state, const void *later)
 {
-    int32_t width = binding->flat_types[0]->width;
-    add_to_wide(state, total_from(((const wide_sum *)later)->total, width + 8), width);
+    add_total(state, ((const wide_sum *)later)->total, binding->flat_types[0]->width);
 }
 
 /* Halves round away from zero. */
@@ -197,19 +214,32 @@ static int256 decimal_mean(exact_total total, int64_t count)
     return is_negative ? int256_negate(size) : size;
 }
 
+static bool fits_one_word(const wide_sum *state, int32_t width)
+{
+    uint64_t sign = -(state->total[0] >> 63);
+    return state->total[1] == sign && state->total[2] == sign &&
+           (width == 16 || (state->total[3] == sign && state->total[4] == sign));
+}
+
 static result_kind read_decimal(const nock_binding *binding, const void *state, int end, void *out)
 {
     const nock_type *type = binding->type;
-    const void *words = ((const wide_sum *)state)->total;
+    const uint64_t *words = ((const wide_sum *)state)->total;
+    if (result_is_null(binding, state) || (end == WANT_MEAN && tally_values(state) == 0))
+        return RESULT_NULL;
+    /* Most sums are small, and a wide result has the digits for any of one word. */
+    if (end == WANT_SUM && type->width > 8 && fits_one_word(state, type->width)) {
+        memcpy(out, (uint64_t[]){words[0], words[1], words[1], words[1]}, sizeof(int256));
+        return RESULT_VALUE;
+    }
+
     exact_total total = type->width == 32   ? total_from(words, 40)
                         : type->width == 16 ? total_from(words, 24)
                                             : total_from(&((const narrow_sum *)state)->total, 16);
-    if (result_is_null(binding, state) || (end == WANT_MEAN && tally_values(state) == 0))
-        return RESULT_NULL;
     int256 result = end == WANT_MEAN ? decimal_mean(total, tally_values(state))
                                      : int256_load(&total, sizeof result);
     memcpy(out, &result, sizeof result);
-    bool fits = end == WANT_MEAN || (type->precision > 18 && total_fits(&total, 8)) ||
+    bool fits = end == WANT_MEAN ||
                 (total_fits(&total, sizeof result) && int256_fits_digits(result, type->precision));
     return fits ? RESULT_VALUE : RESULT_TOO_LARGE;
 }
