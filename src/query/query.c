@@ -244,6 +244,8 @@ static nock_status sort_rows(query *self, nock_error *err)
         if (!batch)
             break;
         TRY(sorter_add(&rows, batch, err));
+        if (self->source)
+            TRY(sorter_hint(&rows, self->source, err));
     }
     nock_reader_release(MOVE(self->groups));
     TRY(sorter_finish(&rows, &self->sorted, err));

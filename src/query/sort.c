@@ -1,5 +1,6 @@
 /* Sorting a query's rows. Under a limit, the rows that are held are cut back to it from time to
- * time, and one comparison with the last of them then turns away most rows that come later. */
+ * time, and one comparison with the last of them then turns away most rows that come later. A
+ * source that takes hints gets that comparison too, and need not read them. */
 #include "query/sort.h"
 
 #include <nock/builder.h>
@@ -7,6 +8,7 @@
 #include "base/number_text.h"
 #include "base/pool.h"
 #include "core/datum.h"
+#include "expr/hint.h"
 #include "query/detach.h"
 #include "query/records.h"
 
@@ -174,11 +176,17 @@ done:
     return status;
 }
 
-/* Replaces `*rows` by those whose first key may come before the cutoff. A tie loses to the earlier
+/* The comparison of a first key with the cutoff that rules its row out. A tie loses to the earlier
  * row, unless another key can break it. */
-static nock_status drop_hopeless(const sorter *self, nock_batch **rows, nock_error *err)
+static const char *losing_comparison(const plan *steps)
 {
     static const char *const losing[2][2] = {{"greater_equal", "greater"}, {"less_equal", "less"}};
+    return losing[key_at(steps, 0)->is_descending][steps->sort_keys.count > 1];
+}
+
+/* Replaces `*rows` by those whose first key may come before the cutoff. */
+static nock_status drop_hopeless(const sorter *self, nock_batch **rows, nock_error *err)
+{
     nock_status status = NOCK_OK;
     nock_context *ctx = self->ctx;
     const query_sort_key *key = key_at(self->steps, 0);
@@ -186,8 +194,7 @@ static nock_status drop_hopeless(const sorter *self, nock_batch **rows, nock_err
     nock_datum *mask = nock_datum_retain(values);
     nock_datum *nulls = nock_datum_retain(values);
 
-    TRY(apply(ctx, losing[key->is_descending][self->steps->sort_keys.count > 1], &mask,
-              nock_scalar_datum(self->cutoff), err));
+    TRY(apply(ctx, losing_comparison(self->steps), &mask, nock_scalar_datum(self->cutoff), err));
     TRY(apply(ctx, "invert", &mask, NULL, err));
     if (key->has_nulls_first) {
         TRY(apply(ctx, "is_null", &nulls, NULL, err));
@@ -206,6 +213,7 @@ nock_status sorter_add(sorter *self, nock_batch *batch, nock_error *err)
     int64_t limit = self->steps->limit;
     int64_t most_rows = size_add(limit, max_int64(limit, SPARE_ROWS));
 
+    self->batches_added++;
     if (self->cutoff)
         TRY(drop_hopeless(self, &batch, err));
     int64_t length = batch->datum.length;
@@ -215,6 +223,88 @@ nock_status sorter_add(sorter *self, nock_batch *batch, nock_error *err)
         TRY(cut_back(self, err));
 done:
     nock_batch_release(batch);
+    return status;
+}
+
+/* The source's column that is the first key, or -1 if no row may be skipped. Which rows a hint
+ * reaches depends on the threads, so nothing that can fail may be computed from them. */
+static int64_t hinted_column(const plan *steps)
+{
+    const program *rows = &steps->rows;
+    if (steps->aggregates || steps->filters)
+        return -1;
+    for (int64_t step = 0; step < rows->steps.count; step++) {
+        if (program_step_column(rows, step) < 0)
+            return -1;
+    }
+    int64_t key = ((const int64_t *)rows->outputs.items)[key_at(steps, 0)->column];
+    return steps->carried[program_step_column(rows, key)];
+}
+
+/* Replaces `*step` by a call of it and `second`, which may be -1. */
+static nock_status add_call(nock_context *ctx, program *code, const char *function, int64_t *step,
+                            int64_t second, nock_error *err)
+{
+    int64_t arguments[] = {*step, second};
+    int64_t count = second < 0 ? 1 : 2;
+    nock_type *types[2] = {0};
+    nock_binding *binding = NULL;
+
+    for (int64_t i = 0; i < count; i++)
+        types[i] = program_step_type(code, arguments[i]);
+    CHECK(nock_function_bind(ctx, function, types, count, NULL, &binding, err));
+    nock_status status =
+        program_add_call(ctx, code, binding, (call_site){0}, arguments, count, step, err);
+    nock_binding_release(binding);
+    return status;
+}
+
+/* What drop_hopeless keeps, as a condition on the source. */
+static nock_status write_condition(const sorter *self, int64_t column, program *out,
+                                   nock_error *err)
+{
+    nock_context *ctx = self->ctx;
+    const query_sort_key *key = key_at(self->steps, 0);
+    const nock_type *type = program_output_type(&self->steps->rows, key->column);
+    int64_t nulls = 0;
+    int64_t cutoff = 0;
+
+    CHECK(program_add_input(ctx, out, column, type, &nulls, err));
+    CHECK(program_add_constant(ctx, out, self->cutoff, &cutoff, err));
+    int64_t mask = nulls;
+    CHECK(add_call(ctx, out, losing_comparison(self->steps), &mask, cutoff, err));
+    CHECK(add_call(ctx, out, "invert", &mask, -1, err));
+    if (key->has_nulls_first) {
+        CHECK(add_call(ctx, out, "is_null", &nulls, -1, err));
+        CHECK(add_call(ctx, out, "or_kleene", &mask, nulls, err));
+    }
+    return program_add_output(ctx, out, mask, err);
+}
+
+nock_status sorter_hint(sorter *self, nock_reader *source, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    program condition = {0};
+    row_hint *hint = NULL;
+
+    if (!self->cutoff || self->batches_added < self->next_hint || !reader_takes_hints(source))
+        return NOCK_OK;
+    /* Each hint is tested on all that is left of the source, so they come ever more seldom. */
+    self->next_hint = self->batches_added + divide_up(self->batches_added, 2);
+    int64_t column = hinted_column(self->steps);
+    if (column < 0)
+        return NOCK_OK;
+    /* Few rows pass a cutoff, so it would be long before they brought a better one. */
+    if (self->rows > self->steps->limit && self->steps->limit <= SPARE_ROWS)
+        CHECK(cut_back(self, err));
+    if (!self->cutoff)
+        return NOCK_OK;
+    TRY(write_condition(self, column, &condition, err));
+    TRY(hint_create(self->ctx, &condition, nock_reader_schema(source), &hint, err));
+    TRY(reader_hint(source, hint, err));
+done:
+    object_release(hint);
+    program_clear(&condition);
     return status;
 }
 

@@ -14,10 +14,15 @@ typedef struct sorter {
     vector batches; /* rows that tie are in the order of their arrival */
     int64_t rows;
     nock_scalar *cutoff; /* the first key of the last row that would be given now, or NULL */
+    int64_t batches_added;
+    int64_t next_hint; /* is due at this many of them */
 } sorter;
 
 /* Takes over a batch of unsorted rows. */
 NOCK_MUST_CHECK nock_status sorter_add(sorter *self, nock_batch *batch, nock_error *err);
+
+/* Lets the plan's source skip rows that the cutoff would turn away. Call it after any batch. */
+NOCK_MUST_CHECK nock_status sorter_hint(sorter *self, nock_reader *source, nock_error *err);
 
 /* A reader of the query's result. */
 NOCK_MUST_CHECK nock_status sorter_finish(sorter *self, nock_reader **out, nock_error *err);

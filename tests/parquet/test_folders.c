@@ -65,6 +65,7 @@ typedef struct question {
     const char *where;
     const nock_batch *parameters;
     int64_t rows;
+    const char *order_by; /* in place of a condition, with `rows` as the limit */
 } question;
 
 static nock_status ask(nock_context *ctx, void *state, nock_error *err)
@@ -79,7 +80,12 @@ static nock_status ask(nock_context *ctx, void *state, nock_error *err)
     nock_table *table = NULL;
 
     OK(nock_options_create(NULL, &clauses, &test_error));
-    OK(nock_options_set_string(clauses, "where", asked->where, &test_error));
+    if (asked->order_by) {
+        OK(nock_options_set_string(clauses, "order_by", asked->order_by, &test_error));
+        OK(nock_options_set_int64(clauses, "limit", asked->rows, &test_error));
+    } else {
+        OK(nock_options_set_string(clauses, "where", asked->where, &test_error));
+    }
     if (asked->parameters)
         OK(nock_options_set_datum(clauses, "parameters", nock_batch_datum(asked->parameters),
                                   &test_error));
@@ -226,6 +232,13 @@ TEST(a_selective_query_reads_little)
     OK(ask(NULL, &guarded, &test_error));
 }
 
+TEST(a_sort_that_hints_survives_each_failed_allocation)
+{
+    write_sorted(5000);
+    question first = {"sorted", "unify=false", .rows = 3, .order_by = "a nulls first"};
+    assert_true(sweep_allocations(ask, &first) > 100);
+}
+
 TEST(reading_the_filters_columns_first_survives_each_failed_allocation)
 {
     write_sorted(5000);
@@ -242,6 +255,7 @@ int main(void)
         cmocka_unit_test(columns_can_be_chosen_after_reading_has_begun),
         cmocka_unit_test(describing_a_footer_survives_each_failed_allocation),
         cmocka_unit_test(a_selective_query_reads_little),
+        cmocka_unit_test(a_sort_that_hints_survives_each_failed_allocation),
         cmocka_unit_test(reading_the_filters_columns_first_survives_each_failed_allocation),
     };
     return cmocka_run_group_tests(tests, write_files, remove_files);

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import io
+import itertools
 import math
 import operator
 import random
@@ -353,3 +354,62 @@ def test_a_null_count_of_zero_is_doubted_where_the_writer_could_get_it_wrong():
     old = wrong.replace(writer, b"parquet-cpp-arrow version 5.0.0".ljust(len(writer)))
     assert len(pq.read_table(wrong, filters="s is null")) == 0
     assert len(pq.read_table(old, filters="s is null")) == 5
+
+
+def first_rows(reader, **clauses):
+    return nock._core.reader_read_all(nock._core.reader_query(reader, clauses))
+
+
+def reader_of(source):
+    return nock._core.parquet_file_read(pq.ParquetDataset(source)._opened[0], None)
+
+
+@pytest.fixture
+def one_thread():
+    """More of them would read all of a small file ahead."""
+    before = nock.cpu_count()
+    nock.set_cpu_count(1)
+    yield
+    nock.set_cpu_count(before)
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_a_sort_under_a_limit_skips_only_rows_that_lose(name, one_thread, full):
+    """The first rows make one value the cutoff, and later ones are better, worse or tied."""
+    chance = random.Random(name)
+    type, values = COLUMNS[name]
+    orders = itertools.product(["", "desc"], ["", "nulls first"], ["", ", row desc"])
+    orders = [" ".join([name, *words]) for words in orders]
+    sample = [chance.choice(values), *[math.nan] * (values is FLOATS)]
+    for cutoff in [*values, None] if full else sample:
+        keys = pa.array([cutoff] * 5000 + clustered(chance, values), type)
+        content = written(
+            pyarrow.parquet, pa.table({"unused": keys, "row": range(len(keys)), name: keys}),
+            row_group_size=150, max_rows_per_page=50, write_page_index=True,
+        )  # fmt: skip
+        whole = pq.read_table(content)
+        for order in orders if full else chance.sample(orders, 2):
+            clauses = {"select": "row", "order_by": order, "limit": chance.choice([1, 40, 2000])}
+            expected = first_rows(nock._core.reader_from_table(whole, 0), **clauses)
+            assert first_rows(reader_of(content), **clauses).equals(expected), (cutoff, clauses)
+
+
+def test_a_sort_under_a_limit_reads_little(ordered, one_thread):
+    content = written(pq, ordered, row_group_size=500)
+
+    def share(**clauses):
+        source = Counted(content)
+        assert len(first_rows(reader_of(source), limit=3, **clauses)) == 3
+        return source.count / len(content)
+
+    assert share(order_by="id desc") > 0.95
+    assert share(order_by="id") < 0.3
+    assert share(order_by="code, id") < 0.3
+    assert share(order_by="key desc") < 0.4
+
+
+def test_a_sort_under_a_limit_hides_no_fault(ordered, one_thread):
+    content = written(pq, ordered.select(["id"]), row_group_size=500)
+    for clause in ({"select": "1 // (id - 199999)"}, {"where": "1 // (id - 199999) < 5"}):
+        with pytest.raises(ValueError, match="zero"):
+            first_rows(reader_of(content), order_by="id", limit=3, **clause)
