@@ -12,18 +12,22 @@ import data
 from flights import load_flights as flights
 from paths import BUILD_DIR
 
-__all__ = ["flights", "lineitem", "scratch", "without_views"]
+__all__ = ["flights", "lineitem", "lineitem_file", "scratch", "without_views"]
 
 
-@cache
-def whole_lineitem():
+def lineitem_file():
     """6 million rows. The generator's file is kept in the build folder."""
     folder = BUILD_DIR / "tpch" / "1"
     if not (folder / "lineitem.parquet").exists():
         generator = Path(sys.executable).with_name("tpchgen-cli")
         arguments = ["parquet", "--scale-factor=1", "--tables=lineitem", "--quiet"]
         subprocess.run([generator, *arguments, f"--output-dir={folder}"], check=True)
-    return pyarrow.parquet.read_table(folder / "lineitem.parquet")
+    return folder / "lineitem.parquet"
+
+
+@cache
+def whole_lineitem():
+    return pyarrow.parquet.read_table(lineitem_file())
 
 
 @cache
