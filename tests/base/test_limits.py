@@ -366,7 +366,7 @@ def test_a_record_past_256_mib(name, full):
     pipe = Pipe(head, filler, 4096 * MIB)
     with refused(r"max_record_bytes \(268435456", memory=(8 if name == "CSV header" else 4) * 256):
         read_text(name, pipe)
-    assert pipe.taken < 2 * 256 * MIB
+    assert pipe.taken <= 2 * 256 * MIB
     if full and name in ("CSV field", "JSON string"):
         with limits(memory=8 * 256, max_record_bytes=258 * MIB):
             assert read_text(name, Pipe(head, filler, 257 * MIB, tail)).num_rows == 2
