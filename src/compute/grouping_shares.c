@@ -31,10 +31,11 @@ static nock_status consume_chosen(state_set *set, const nock_span *columns, cons
     int64_t count = simd()->bits_count(chosen, length);
     nock_array *copies[MOST_AGGREGATE_COLUMNS] = {0};
     nock_span kept[MOST_AGGREGATE_COLUMNS];
-    uint32_t kept_ids[TASK_ROWS];
     if (count == 0)
         return NOCK_OK;
 
+    uint32_t *kept_ids = memory_allocate(set->ctx, count * 4, err);
+    TRY(kept_ids ? NOCK_OK : NOCK_ERROR_MEMORY);
     simd()->filter[2](ids, chosen, length, count, kept_ids);
     for (int64_t i = 0; i < binding_columns(set->binding); i++) {
         TRY(filter_span(set->ctx, &columns[i], (row_mask){chosen, ALL_BITS}, &copies[i], err));
@@ -42,6 +43,7 @@ static nock_status consume_chosen(state_set *set, const nock_span *columns, cons
     }
     TRY(states_consume(set, kept, kept_ids, count, err));
 done:
+    memory_free(kept_ids);
     handles_release(copies, MOST_AGGREGATE_COLUMNS);
     return status;
 }

@@ -1,5 +1,8 @@
 """Columns with so many distinct keys that they are numbered by their first rows."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,6 +39,11 @@ KINDS = {
     "ascending": lambda: pa.array(np.sort(drawn()) * 1000),
     "descending": lambda: pa.array(np.sort(drawn())[::-1] * 1000),
     "sorted twice": lambda: pa.array(np.arange(LENGTH) % (3 * 65_536 + 1) * 1000),
+    "sorted but for the last": lambda: pa.array(np.append(np.arange(LENGTH) * 1000, 5000)),
+    "dense but for the last": lambda: pa.array(np.append(drawn(), -(2**63))),
+    "both ends of the range": lambda: pa.array(2**63 - LENGTH + drawn().astype(np.uint64)).view(
+        pa.int64()
+    ),
     "floats": lambda: with_nulls(np.where(drawn(9) == 0, np.nan, drawn() / 7)),
     "decimals": lambda: with_nulls(drawn()).cast(pa.decimal128(20, 0)),
     "strings": texts,
@@ -70,6 +78,12 @@ def test_more_rows_than_one_slab_remember_the_earlier_keys():
     column = pa.array(drawn(200_000, 1_200_000) * 1_000_003)
     assert pa.array(nc.dictionary_encode(nock.array(column))) == pc.dictionary_encode(column)
     column = pa.array(drawn(70_000, 1_200_000) * 1_000_003)
+    assert pa.array(nc.unique(nock.array(column))) == pc.unique(column)
+
+
+def test_tables_grow_where_a_sample_saw_too_few_keys():
+    rows = np.arange(1_200_000)
+    column = pa.array(np.where(rows % 3 == 0, rows, drawn(15_000, len(rows))) * 1_000_003)
     assert pa.array(nc.unique(nock.array(column))) == pc.unique(column)
 
 
@@ -117,6 +131,28 @@ def test_a_sum_is_the_same_bits_however_the_groups_are_shared():
             nock.set_cpu_count(count)
             sums.append(pa.table(table.group_by("key").aggregate([("value", "sum")])))
         assert all(each == sums[0] for each in sums)
+
+
+def test_a_caller_needs_no_large_stack():
+    keys = KINDS["scattered"]()
+    table = pa.table({"key": drawn(12_000), "row": np.arange(LENGTH)})
+    aggregates = [("row", "min"), ("row", "sum")]
+
+    def compute():
+        groups = nock.table(table).group_by("key").aggregate(aggregates)
+        return nc.is_in(keys, keys[:40]), nc.unique(keys), groups
+
+    before = nock.cpu_count(), threading.stack_size(256 << 10)
+    nock.set_cpu_count(8)
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            members, distinct, groups = thread.submit(compute).result()
+    finally:
+        nock.set_cpu_count(before[0])
+        threading.stack_size(before[1])
+    assert pa.array(members) == pc.is_in(keys, keys[:40])
+    assert pa.array(distinct) == pc.unique(keys)
+    assert pa.table(groups) == table.group_by("key").aggregate(aggregates).sort_by("row_min")
 
 
 @pytest.mark.parametrize("repeats", [False, True])

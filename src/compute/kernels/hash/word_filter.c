@@ -78,36 +78,42 @@ static void mark_candidates(word_filter filter, const nock_span *rows, uint8_t *
         mark_as(filter, rows, out);
 }
 
+static nock_status look_up_all(const grouper *set, const nock_span *rows, uint8_t *out,
+                               nock_error *err)
+{
+    uint32_t *ids = memory_allocate(memory_context(set), rows->length * 4, err);
+    nock_status status = ids ? grouper_find(set, rows, ids, err) : NOCK_ERROR_MEMORY;
+    if (status == NOCK_OK)
+        simd()->compare[NUMBER_UINT32](COMPARE_NOT_EQUAL, ids, &(uint32_t){NO_GROUP}, true,
+                                       rows->length, out);
+    memory_free(ids);
+    return status;
+}
+
 nock_status word_filter_find(const word_filter *filter, const grouper *set, const nock_span *rows,
                              uint8_t *out, nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_context *ctx = memory_context(set);
     nock_array *candidates = NULL;
-    uint32_t ids[TASK_ROWS];
+    uint8_t are_members[TASK_ROWS / 8];
     nock_span trial = nock_span_slice(rows, 0, min_int64(rows->length, TRIAL_ROWS));
 
     /* A filter that most rows pass only adds to the work. */
     mark_candidates(*filter, &trial, out);
-    if (filter->factor != 1 &&
-        simd()->bits_count((bits){out, 0}, trial.length) > trial.length / 2) {
-        CHECK(grouper_find(set, rows, ids, err));
-        simd()->compare[NUMBER_UINT32](COMPARE_NOT_EQUAL, ids, &(uint32_t){NO_GROUP}, true,
-                                       rows->length, out);
-        return NOCK_OK;
-    }
+    if (filter->factor != 1 && simd()->bits_count((bits){out, 0}, trial.length) > trial.length / 2)
+        return look_up_all(set, rows, out, err);
     mark_candidates(*filter, rows, out);
     if (filter->factor == 1)
         return NOCK_OK;
 
     TRY(filter_span(ctx, rows, (row_mask){{out, 0}, ALL_BITS}, &candidates, err));
     nock_span chosen = nock_array_span(candidates);
-    TRY(grouper_find(set, &chosen, ids, err));
-    const uint32_t *id = ids;
-    for (int64_t start = 0; start < rows->length; start += 64) {
+    TRY(look_up_all(set, &chosen, are_members, err));
+    for (int64_t start = 0, next = 0; start < rows->length; start += 64) {
         uint64_t found = bits_load((bits){out, 0}, start, rows->length - start);
         for (uint64_t rest = found; rest; rest &= rest - 1)
-            found ^= rest & -rest & -(uint64_t)(*id++ == NO_GROUP);
+            found ^= rest & -rest & -(uint64_t)!bits_get((bits){are_members, 0}, next++);
         bits_store(out, start, rows->length - start, found);
     }
 done:
