@@ -245,3 +245,18 @@ def test_decimal_sums_carry_through_every_word(type):
             [pa.repeat(pa.scalar(each, type), 40_000) for each in (edge, -edge)]
         )
         assert nc.sum(nock.array(long[:-1])).as_py() == edge
+
+
+@pytest.mark.parametrize("type", [pa.decimal128(38), pa.decimal256(76)])
+@pytest.mark.parametrize("value", [2**47 - 1, -(2**47), 2**47, -(2**47) - 1, 2**62, -3])
+def test_many_decimals_in_few_groups(type, value):
+    """Small ones are added in one word, which neither many nor one large one may overflow."""
+    size = 140_000
+    keys = pa.concat_arrays([pa.repeat(0, size), pa.array([1, 2, 1])])
+    for last in (5, 2**64, -(2**64) + 5, 10 ** (type.precision - 1), None):
+        ends = pa.array([1, 2, last], type)
+        values = pa.concat_arrays([pa.repeat(pa.scalar(value, type), size), ends])
+        grouped = nock.table({"key": keys, "value": values}).group_by("key")
+        result = grouped.aggregate([("value", "sum"), ("value", "mean")])
+        assert result[1].to_pylist() == [value * size, 1 + (last or 0), 2]
+        assert result[2].to_pylist()[::2] == [value, 2]

@@ -169,11 +169,61 @@ ALWAYS_INLINE void add_decimal256(void *state, value_word value)
     add_words(state, words, 2, -(words[3] >> 63));
 }
 
+/* A block of values within SMALL_BITS, sign included, adds up in one word. */
+#define SMALL_BITS 48
+#define FEW_GROUPS 64
+#define LANES 4
+_Static_assert(TASK_ROWS <= INT64_C(1) << (64 - SMALL_BITS), "a small total cannot overflow");
+
+typedef uint64_t total_and_count __attribute__((vector_size(16)));
+
+/* Among few groups a row would often wait for the one before to store the same state, so rows take
+ * turns among lanes. Returns false, having added nothing, unless all values are valid and small. */
+ALWAYS_INLINE bool add_small_values(const aggregate_run *run, int words)
+{
+    const uint64_t *values = run->columns->values;
+    int64_t groups = run->set->count;
+    total_and_count lanes[FEW_GROUPS][LANES];
+    uint64_t excess = 0;
+    if (groups > FEW_GROUPS || run->null_count > 0 || run->length < 16 * groups)
+        return false;
+
+    memset(lanes, 0, groups * sizeof *lanes);
+    for (int64_t start = 0; start < run->length; start += WIDEN_ROWS) {
+        int64_t end = min_int64(start + WIDEN_ROWS, run->length);
+#pragma GCC unroll 4
+        for (int64_t row = start; row < end; row++) {
+            const uint64_t *value = values + row * words;
+            uint64_t sign = (uint64_t)((int64_t)value[0] >> (SMALL_BITS - 1));
+            for (int i = 1; i < words; i++)
+                excess |= value[i] ^ sign;
+            excess |= (sign + 1) >> 1;
+            lanes[run->ids[row]][row & (LANES - 1)] += (total_and_count){value[0], 1};
+        }
+        if (excess)
+            return false;
+    }
+    for (int64_t group = 0; group < groups; group++) {
+        total_and_count sum = {0};
+        for (int lane = 0; lane < LANES; lane++)
+            sum += lanes[group][lane];
+        /* Another thread may be adding to the groups that have no row here. */
+        if (sum[1] == 0)
+            continue;
+        wide_sum *state = state_at(run->set, group);
+        add_total(state, total_from(&(uint64_t){sum[0]}, 8).words, 8 * words);
+        state->tally += (tally)sum[1];
+    }
+    return true;
+}
+
 static nock_status consume_wide(const aggregate_run *run, nock_error *err)
 {
     int32_t width = run->columns->width;
     exact_total total = {0};
     (void)err;
+    if (run->ids && (width == 16 ? add_small_values(run, 2) : add_small_values(run, 4)))
+        return NOCK_OK;
     if (run->ids && width == 16)
         accumulate(run, WIDE_SUM_BYTES(16), read_addresses, add_decimal128);
     else if (run->ids)
