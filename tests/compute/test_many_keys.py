@@ -82,7 +82,7 @@ def test_more_rows_than_one_slab_remember_the_earlier_keys():
 
 
 def test_tables_grow_where_a_sample_saw_too_few_keys():
-    rows = np.arange(1_200_000)
+    rows = np.arange(2**20)  # one slab, since each starts with tables that fit the keys so far
     column = pa.array(np.where(rows % 2 == 0, rows + 20_000, drawn(20_000, len(rows))) * 1_000_003)
     assert pa.array(nc.unique(nock.array(column))) == pc.unique(column)
 
