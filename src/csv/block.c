@@ -290,6 +290,9 @@ static nock_status read_columns(const block_job *job, draft *made, bool *has_sta
     column_work *columns = job->space->columns;
     CHECK(start_rows(job, err));
     while (rows->count > 0) {
+        if (rows->first_row + rows->count > job->most_rows)
+            return ERROR(NOCK_ERROR_INVALID, "line %" PRId64 ": the ends of rows are ambiguous",
+                         job->block->first_line);
         for (int64_t i = 0; i < job->active; i++)
             CHECK(read_tile(job, &columns[i], err));
         CHECK(csv_rows_next(rows, err));
@@ -342,9 +345,9 @@ nock_status csv_parse_block(void *state, text_pass pass, const text_block *block
 {
     csv_reader *reader = state;
     CHECK(prepare_scratch(reader->ctx, reader->width, worker, err));
-    block_job job = {
-        reader, reader->ctx,     pass, block,
-        worker, worker->scratch, part, min_int64(block->newlines, block->size / reader->width)};
+    int64_t most_rows =
+        min_int64(block->newlines - block->carried_newlines, block->size / reader->width);
+    block_job job = {reader, reader->ctx, pass, block, worker, worker->scratch, part, most_rows};
 
     if (pass != TEXT_SURVEY && !part->draft) {
         int64_t size = (int64_t)sizeof(draft) + reader->width * (int64_t)sizeof(drafted);

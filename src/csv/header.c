@@ -151,11 +151,19 @@ static nock_status take_sample(inspection *self, int64_t size, nock_error *err)
     return NOCK_OK;
 }
 
+/* Twice as much, but for one step to just past the limit, which shows a first record too long. */
+static int64_t next_sample_size(int64_t size, int64_t limit)
+{
+    if (size < limit && 2 * size >= limit)
+        return limit + FIRST_SAMPLE;
+    return min_int64(2 * size, INT32_MAX - 1);
+}
+
 /* Takes ever larger samples until one shows enough. */
 static nock_status look(inspection *self, int64_t *rows_start, nock_error *err)
 {
     int64_t limit = limits_of(self->ctx)->max_record_bytes;
-    for (int64_t size = FIRST_SAMPLE;; size = min_int64(2 * size, INT32_MAX - 1)) {
+    for (int64_t size = FIRST_SAMPLE;; size = next_sample_size(size, limit)) {
         CHECK(context_check_cancelled(self->ctx, err));
         CHECK(take_sample(self, size, err));
         CHECK(try_separators(self, err));

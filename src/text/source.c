@@ -291,7 +291,8 @@ static nock_status join(text_source *self, slot *worker, nock_error *err)
     }
 
     int64_t size = carry->size + end;
-    int64_t newlines = carry->newlines + part->newlines;
+    int64_t carried = carry->newlines;
+    int64_t newlines = carried + part->newlines;
     uint8_t *start;
     if (carry->size <= HEADROOM) {
         start = memcpy(bytes_of(part) - carry->size, bytes_of(carry), (size_t)carry->size);
@@ -316,7 +317,7 @@ static nock_status join(text_source *self, slot *worker, nock_error *err)
 
     int64_t index = worker->block.index;
     worker->block =
-        (text_block){start, size, index, self->line, newlines, layout->newline, is_last};
+        (text_block){start, size, index, self->line, newlines, layout->newline, is_last, carried};
     self->line += newlines;
     if (is_last)
         self->block_count = index + 1;

@@ -23,6 +23,7 @@ typedef struct text_block {
     int64_t newlines;
     uint8_t newline;
     bool is_last; /* it has all that was left, whole or not, and a newline if that had none */
+    int64_t carried_newlines; /* of `newlines`, those of earlier stretches, which end no record */
 } text_block;
 
 /* What a cutter remembers from one stretch to the next. It starts as zeros. */

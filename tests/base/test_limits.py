@@ -358,15 +358,30 @@ def test_a_record_past_a_lowered_limit(name, tmp_path):
         assert read_text(name, path).num_rows > 0
 
 
+def test_an_endless_header_is_read_only_to_the_limit():
+    pipe = Pipe(b"a,", b"x", 4096 * MIB)
+    with refused("max_record_bytes", memory=48, max_record_bytes=16 * MIB):
+        nock.csv.read_csv(pipe)
+    assert pipe.taken <= 17 * MIB
+
+
+def test_quoted_newlines_take_no_room_as_rows(tmp_path):
+    head = b"a,b,c,d\n" + b"1,2,3,x\n" * 100_000
+    (path := tmp_path / "rows").write_bytes(head + b'4,5,6,"' + b"\n" * 32 * MIB + b'"\n')
+    with limits(memory=6 * 32):
+        table = nock.csv.read_csv(path)
+    assert table.slice(100_000).to_pylist() == [{"a": 4, "b": 5, "c": 6, "d": "\n" * 32 * MIB}]
+
+
 @pytest.mark.parametrize("name", RECORDS)
 def test_a_record_past_256_mib(name, full):
     if not full and name not in ("CSV quotes", "JSON string"):
         pytest.skip("only in a full run")
     head, filler, tail = RECORDS[name]
     pipe = Pipe(head, filler, 4096 * MIB)
-    with refused(r"max_record_bytes \(268435456", memory=(8 if name == "CSV header" else 4) * 256):
+    with refused(r"max_record_bytes \(268435456", memory=4 * 256):
         read_text(name, pipe)
-    assert pipe.taken <= 2 * 256 * MIB
-    if full and name in ("CSV field", "JSON string"):
+    assert pipe.taken <= (256 + 16) * MIB
+    if full and name != "CSV header":
         with limits(memory=8 * 256, max_record_bytes=258 * MIB):
             assert read_text(name, Pipe(head, filler, 257 * MIB, tail)).num_rows == 2
