@@ -112,7 +112,9 @@ int64_t codec_compressed_bound(codec kind, int64_t size)
 
 int64_t codec_expanded_bound(codec kind, const uint8_t *bytes, int64_t size)
 {
-    return tables[kind]->expanded_bound(bytes, size);
+    const codec_table *table = tables[kind];
+    return table->expanded_bound ? table->expanded_bound(bytes, size)
+                                 : size_multiply(size, table->highest_ratio);
 }
 
 nock_status codec_compress_part(codec_cache *cache, codec kind, int level, const codec_part *part,

@@ -7,7 +7,6 @@
 #include <brotli/encode.h>
 
 #include "base/error.h"
-#include "base/integer.h"
 
 #define DEFAULT_LEVEL 8
 
@@ -31,12 +30,6 @@ static nock_status compress(codec_state *state, int level, const uint8_t *bytes,
     return NOCK_OK;
 }
 
-static int64_t expanded_bound(const uint8_t *bytes, int64_t size)
-{
-    (void)bytes;
-    return size_multiply(size, HIGHEST_RATIO);
-}
-
 static nock_status decompress(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,
                               int64_t *out_size, bool is_prefix, nock_error *err)
 {
@@ -53,7 +46,7 @@ const codec_table brotli_codec = {
     .highest_level = BROTLI_MAX_QUALITY,
     .compressed_bound = compressed_bound,
     .compress = compress,
-    .expanded_bound = expanded_bound,
+    .highest_ratio = HIGHEST_RATIO,
     .decompress = decompress,
 };
 

@@ -7,7 +7,6 @@
 #include <zlib.h>
 
 #include "base/error.h"
-#include "base/integer.h"
 
 #define DEFAULT_LEVEL 6
 #define MEMORY_LEVEL 8
@@ -47,12 +46,6 @@ static nock_status compress_member(codec_state *state, int level, const uint8_t 
     return NOCK_OK;
 }
 
-static int64_t expanded_bound(const uint8_t *bytes, int64_t size)
-{
-    (void)bytes;
-    return size_multiply(size, HIGHEST_RATIO);
-}
-
 static nock_status decompress(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,
                               int64_t *out_size, bool is_prefix, nock_error *err)
 {
@@ -87,7 +80,7 @@ const codec_table gzip_codec = {
     .highest_level = Z_BEST_COMPRESSION,
     .compressed_bound = compressed_bound,
     .compress = compress_member,
-    .expanded_bound = expanded_bound,
+    .highest_ratio = HIGHEST_RATIO,
     .decompress = decompress,
 };
 

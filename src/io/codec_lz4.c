@@ -8,10 +8,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/integer.h"
-
-/* Each further byte of a match's length stands for at most this many bytes. */
-#define HIGHEST_RATIO 255
 
 #define END_MARK_BYTES 4
 
@@ -55,12 +51,6 @@ static nock_status compress_part(codec_state *state, int level, const codec_part
     return NOCK_OK;
 }
 
-static int64_t expanded_bound(const uint8_t *bytes, int64_t size)
-{
-    (void)bytes;
-    return size_multiply(size, HIGHEST_RATIO);
-}
-
 static nock_status decompress(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,
                               int64_t *out_size, bool is_prefix, nock_error *err)
 {
@@ -99,7 +89,7 @@ const codec_table lz4_codec = {
     .compressed_bound = compressed_bound,
     .compress = compress,
     .compress_part = compress_part,
-    .expanded_bound = expanded_bound,
+    .highest_ratio = LZ4_HIGHEST_RATIO,
     .decompress = decompress,
     .clear = clear,
 };

@@ -33,11 +33,6 @@ static nock_status block_compress(codec_state *state, int level, const uint8_t *
     return *out_size > 0 ? NOCK_OK : ERROR(NOCK_ERROR_MEMORY, "lz4 cannot compress");
 }
 
-static int64_t expanded_bound(const uint8_t *bytes, int64_t size)
-{
-    return lz4_codec.expanded_bound(bytes, size);
-}
-
 /* The bytes written, or a negative number. */
 static int64_t block_expand(const uint8_t *bytes, int64_t size, uint8_t *out, int64_t room)
 {
@@ -130,7 +125,7 @@ const codec_table lz4_raw_codec = {
     .highest_level = LZ4HC_CLEVEL_MAX,
     .compressed_bound = block_bound,
     .compress = block_compress,
-    .expanded_bound = expanded_bound,
+    .highest_ratio = LZ4_HIGHEST_RATIO,
     .decompress = block_decompress,
 };
 
@@ -138,7 +133,7 @@ const codec_table lz4_hadoop_codec = {
     .highest_level = LZ4HC_CLEVEL_MAX,
     .compressed_bound = hadoop_bound,
     .compress = hadoop_compress,
-    .expanded_bound = expanded_bound,
+    .highest_ratio = LZ4_HIGHEST_RATIO,
     .decompress = hadoop_decompress,
     .clear = hadoop_clear,
 };

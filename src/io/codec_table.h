@@ -5,6 +5,9 @@
 
 #include "io/codec.h"
 
+/* Each further byte of an LZ4 match's length stands for at most this many bytes. */
+#define LZ4_HIGHEST_RATIO 255
+
 /* One thread's contexts of one library, each made on first use. */
 typedef struct codec_state {
     void *compressor;
@@ -24,6 +27,8 @@ typedef struct codec_table {
     /* In place of `compress`, for a codec that makes use of what a part says. */
     nock_status (*compress_part)(codec_state *state, int level, const codec_part *part,
                                  uint8_t *out, int64_t *out_size, nock_error *err);
+    int64_t highest_ratio;
+    /* In place of `highest_ratio`, for a codec whose data declares its size. */
     int64_t (*expanded_bound)(const uint8_t *bytes, int64_t size);
     /* `*out_size` is the room on entry. Data that needs more is an error unless `is_prefix`. */
     nock_status (*decompress)(codec_state *state, const uint8_t *bytes, int64_t size, uint8_t *out,
