@@ -13,6 +13,7 @@ import pyarrow as pa
 
 import nock
 from paths import BUILD_DIR
+from real_data import flights, scratch
 
 
 def status_bytes(name):
@@ -45,6 +46,15 @@ def command_peak(*arguments):
 def peak_of_conversion(path):
     peak = command_peak("convert", path, "-o", os.devnull, "--format", "arrows")
     return f"{peak:.0f} MB for {os.path.getsize(path) / 1e6:.0f} MB"
+
+
+def peaks_of_conversion(path, write):
+    """For a file of the flights, and for ten times as many, which `write` puts in its format."""
+    larger = scratch("ten times" + os.path.splitext(path)[1])
+    write(pa.concat_tables([flights()] * 10), larger)
+    peaks = [peak_of_conversion(each) for each in (path, larger)]
+    os.remove(larger)
+    return " and ".join(peaks) + " of flights"
 
 
 def regions_of(arrays):

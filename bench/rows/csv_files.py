@@ -1,7 +1,6 @@
 """Reading and writing CSV files, with every type inferred. All engines read a file that pyarrow
 or Polars wrote, and each written file is read back by pyarrow to check it."""
 
-import os
 from functools import cache, partial
 
 import numpy as np
@@ -12,7 +11,7 @@ import pyarrow.csv
 import nock
 import nock.csv
 from harness import Row, anew, duckdb_connection, duckdb_copy, on_polars
-from memory import peak_of_conversion
+from memory import peaks_of_conversion
 from real_data import flights, lineitem, scratch, without_views
 
 WORDS = np.array(
@@ -110,11 +109,7 @@ def writing(name):
 
 
 def streaming_memory():
-    larger = scratch("ten times.csv")
-    nock.csv.write_csv(pa.concat_tables([flights()] * 10), larger)
-    peaks = [peak_of_conversion(path) for path in (csv_file("flights"), larger)]
-    os.remove(larger)
-    return " and ".join(peaks) + " of flights"
+    return peaks_of_conversion(csv_file("flights"), nock.csv.write_csv)
 
 
 ROWS = {f"read {name}, CSV": partial(reading, name) for name in TABLES} | {

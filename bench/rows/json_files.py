@@ -2,7 +2,6 @@
 Python's json wrote, and each written file is read back by pyarrow to check it."""
 
 import json
-import os
 import random
 from functools import cache, partial
 
@@ -13,7 +12,7 @@ import pyarrow.json
 import nock
 import nock.json
 from harness import Row, anew, duckdb_connection
-from memory import peak_of_conversion
+from memory import peaks_of_conversion
 from real_data import flights, lineitem, scratch
 
 WORDS = ["quick", "final", "deposits", "sleep", "über", "above", "the", "ironic", "pinto"]
@@ -125,11 +124,7 @@ def writing(name):
 
 
 def streaming_memory():
-    larger = scratch("ten times.jsonl")
-    nock.json.write_json(pa.concat_tables([flights()] * 10), larger)
-    peaks = [peak_of_conversion(path) for path in (json_file("flights"), larger)]
-    os.remove(larger)
-    return " and ".join(peaks) + " of flights"
+    return peaks_of_conversion(json_file("flights"), nock.json.write_json)
 
 
 ROWS = (

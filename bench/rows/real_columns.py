@@ -6,21 +6,12 @@ import polars as pl
 
 from harness import Row, call, on_duckdb, on_polars, ours
 from real_data import flights, lineitem, without_views
+from rows.sort import sort
 
 
 @cache
 def items():
     return without_views(lineitem(3_000_000))
-
-
-def sort(column):
-    return call(
-        "sort_indices",
-        column,
-        polars=lambda series: series.arg_sort(nulls_last=True),
-        sql="rowid order by a nulls last",
-        normalise=column.take,
-    )
 
 
 def count_distinct(column):
