@@ -40,6 +40,7 @@ wheel: ## An sdist, and a wheel with its libraries, in dist
 	scripts/make_wheel.sh
 
 docs: all ## docs/functions.md from the registry, and docs/c-reference.md from the headers
+	@scripts/setup.sh python
 	python3 scripts/c_reference.py >docs/c-reference.md
 	build/release/bin/nock functions --markdown >docs/functions.md
 
