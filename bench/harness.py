@@ -21,7 +21,8 @@ from memory import peak_of, plain_pass
 from results import Result
 
 SECONDS_A_ROW = 0.8
-MOST_ROUNDS = 25
+MOST_ROUNDS = 12
+SHORT_JOB_SECONDS = 0.25
 COLUMNS = (pa.Array, pa.ChunkedArray, pa.Table)
 
 
@@ -31,7 +32,7 @@ class Row:
     the first peer's. `limits` are jobs that show what the machine allows, and give no result.
     `reads` are the arrays that a plain pass over memory covers, and `normalise` makes results
     comparable where their order or form is free. `least_rounds` is lowered for jobs that take
-    seconds. A job that `spawns` a process has no peak of memory here."""
+    seconds."""
 
     nock: Callable
     pyarrow: Callable | None = None
@@ -41,8 +42,7 @@ class Row:
     normalise: Callable = lambda result: result
     others: Mapping[str, Callable] = field(default_factory=dict)
     limits: Mapping[str, Callable] = field(default_factory=dict)
-    least_rounds: int = 3
-    spawns: bool = False
+    least_rounds: int = 2
 
 
 def ours(value):
@@ -163,33 +163,29 @@ def agree(found, expected):
 
 
 def check(name, row, peers):
-    """Compares the results. Gives nock's, and the peaks of memory of nock and pyarrow."""
-    peaks = {}
-
-    def result_of(engine, job):
-        if row.spawns or engine not in ("nock", "pyarrow"):
-            return as_pyarrow(job())
-        result, peaks[engine] = peak_of(job)
-        return as_pyarrow(result)
-
+    """Compares the results, and gives nock's."""
     (first, first_job), *rest = peers.items()
-    expected = row.normalise(result_of(first, first_job))
+    expected = row.normalise(as_pyarrow(first_job()))
     for engine, job in [*rest, ("nock", row.nock)]:
-        result = result_of(engine, job)
+        result = as_pyarrow(job())
         if not agree(row.normalise(result), expected):
             raise SystemExit(f"{name}: the result of {engine} is not that of {first}")
-    return result, peaks
+    return result
 
 
 def best_times(jobs, least_rounds):
-    """Engines take turns, so that noise falls on all."""
+    """Engines take turns, so that noise falls on all. Some give memory back while they wait and
+    then pay for fresh pages, so a short job runs twice in its turn."""
     best = dict.fromkeys(jobs, math.inf)
     deadline = time.perf_counter() + SECONDS_A_ROW
     for done in range(1, MOST_ROUNDS + 1):
         for engine, job in jobs.items():
-            start = time.perf_counter()
-            job()
-            best[engine] = min(best[engine], time.perf_counter() - start)
+            for _ in range(2):
+                start = time.perf_counter()
+                job()
+                best[engine] = min(best[engine], time.perf_counter() - start)
+                if best[engine] > SHORT_JOB_SECONDS:
+                    break
         if done >= least_rounds and time.perf_counter() > deadline:
             break
     return best
@@ -198,14 +194,17 @@ def best_times(jobs, least_rounds):
 def measure(name, row):
     peers = {"pyarrow": row.pyarrow, "Polars": row.polars, "DuckDB": row.duckdb, **row.others}
     peers = {engine: job for engine, job in peers.items() if job}
+    if CURRENT.weighs:
+        # Polars and DuckDB are not run: they free memory later, which would hide a rise.
+        return Result(None, peaks={"nock": peak_of(row.nock), "pyarrow": peak_of(peers["pyarrow"])})
     if CURRENT.rows:
         check(name, row, dict([next(iter(peers.items()))]))
         return Result(best_times({"nock": row.nock}, 3)["nock"])
 
-    result, peaks = check(name, row, peers)
+    result = check(name, row, peers)
     limits = {"plain pass": plain_pass(row.reads, result)} if row.reads else row.limits
     del result
     best = best_times({"nock": row.nock, **peers, **limits}, row.least_rounds)
     return Result(
-        best["nock"], {key: best[key] for key in peers}, {key: best[key] for key in limits}, peaks
+        best["nock"], {key: best[key] for key in peers}, {key: best[key] for key in limits}
     )

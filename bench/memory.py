@@ -21,15 +21,15 @@ def status_bytes(name):
 
 
 def peak_of(job):
-    """The job's result, and by how many bytes resident memory rose at most while it ran."""
+    """By how many bytes resident memory rises at most while the job runs."""
     gc.collect()
     nock.default_memory_pool().release_unused()
     pa.default_memory_pool().release_unused()
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # starts the high-water mark anew
     before = status_bytes("VmRSS")
-    result = job()
-    return result, max(0, status_bytes("VmHWM") - before)
+    job()
+    return max(0, status_bytes("VmHWM") - before)
 
 
 def command_peak(*arguments):

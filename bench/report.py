@@ -16,7 +16,7 @@ from targets import GROUPS, STREAMING
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 ENGINES = ("pyarrow", "Polars", "DuckDB")
-BESIDE_PEERS = [name for name, condition in CONDITIONS.items() if not condition.rows]
+BESIDE_PEERS = ["default", "serial", "avx2", "chunked"]
 TARGET_ROWS = [key for group in GROUPS.values() for key in group.members()]
 
 # Their rows have peers of their own, and are given one by one.
@@ -39,8 +39,6 @@ def machine():
 
 
 def peaks_of(result):
-    if "pyarrow" not in result.peaks:
-        return ""
     return "; ".join(f"{result.peaks[engine] / 1e6:.0f}" for engine in ("nock", "pyarrow"))
 
 
@@ -74,7 +72,7 @@ def rows(runs):
             *map(milliseconds, [result.nock, *map(result.peers.get, ENGINES)]),
             *(times(runs[name][key].ratio()) for name in ("serial", "avx2")),
             times(small and large.nock / small.nock),
-            peaks_of(result),
+            peaks_of(runs["memory"][key]),
         ]
 
     heading = ["Row", "nock", *ENGINES, "One thread", "AVX2", "Growth", "Memory"]
@@ -131,7 +129,7 @@ def losses(runs):
         return ", ".join(found)
 
     by_row = {}
-    for name in BESIDE_PEERS:
+    for name in [*BESIDE_PEERS, "memory"]:
         for key, result in runs[name].items():
             if what := lost(key, result):
                 by_row.setdefault(": ".join(key), []).append(f"{CONDITIONS[name].title}: {what}")

@@ -12,7 +12,7 @@ FOLDER = BUILD_DIR / "bench_results"
 class Result:
     """Seconds, each the best of several runs, and peaks of memory in bytes."""
 
-    nock: float
+    nock: float | None
     peers: dict[str, float] = field(default_factory=dict)
     limits: dict[str, float] = field(default_factory=dict)
     peaks: dict[str, int] = field(default_factory=dict)

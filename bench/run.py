@@ -42,10 +42,10 @@ def print_family(family, found):
     for index, (name, result) in enumerate(found.items()):
         seconds = [result.nock, *map(result.peers.get, peers), *map(result.limits.get, limits)]
         cells = [*map(milliseconds, seconds), *(times(column[index]) for column in ratios.values())]
-        lines.append([name, *cells, report.peaks_of(result)])
+        lines.append([name, *cells])
     means = [times(geometric_mean(filter(None, column))) for column in ratios.values()]
-    lines.append(["geometric mean", *[""] * (1 + len(peers) + len(limits)), *means, ""])
-    heading = [f"{family} (ms)", "nock", *peers, *limits, *ratios, "MB; pyarrow's"]
+    lines.append(["geometric mean", *[""] * (1 + len(peers) + len(limits)), *means])
+    heading = [f"{family} (ms)", "nock", *peers, *limits, *ratios]
     print(f"\n{table(heading, lines, padded=True)}", flush=True)
 
 
@@ -57,7 +57,10 @@ def run_family(family, wanted):
     rows = getattr(module, "ROWS", {})
     found = {name: measure(name, make()) for name, make in rows.items() if wanted(name)}
     found |= module.results(wanted) if hasattr(module, "results") else {}
-    if found:
+    if found and CURRENT.weighs:
+        lines = [[name, report.peaks_of(result)] for name, result in found.items()]
+        print("\n" + table([f"{family} (MB)", "nock; pyarrow"], lines, padded=True), flush=True)
+    elif found:
         print_family(family, found)
     notes = {name: note() for name, note in getattr(module, "NOTES", {}).items() if wanted(name)}
     for name, note in notes.items():

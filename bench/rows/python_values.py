@@ -95,11 +95,10 @@ def small_calls():
     statements = """len(a); a.type; a[3]; a[3].as_py(); a[2:5]; a.to_numpy(); pa.array(n)
         ; pa.array([1, 2]); pa.scalar(1); pc.add(a, a); pc.add(a, 1); pc.sum(a); a.take(a)
         ; a.cast(pa.float64()); t['c99']; list(a)"""
-    lines = (
-        f"  {each:<22} {nanoseconds(each, nock):6.0f} {nanoseconds(each, pa):6.0f}"
+    return ", ".join(
+        f"`{each}` {nanoseconds(each, nock):.0f} ({nanoseconds(each, pa):.0f})"
         for each in map(str.strip, statements.split(";"))
     )
-    return "\n".join(["nock, then pyarrow", *lines])
 
 
 ROWS = {
@@ -132,4 +131,4 @@ ROWS = {
     ),
 }
 
-NOTES = {"Nanoseconds for a call on ten rows from Python": small_calls}
+NOTES = {"Nanoseconds for a call on ten rows from Python (and pyarrow's)": small_calls}

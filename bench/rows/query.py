@@ -47,7 +47,6 @@ def query(clauses, pyarrow, polars, sql):
         lambda: pyarrow(mapped()),
         lambda: polars(pl.scan_ipc(path)).collect(),
         lambda: database.from_arrow(mapped()).query("t", sql).to_arrow_table(),
-        spawns=True,
     )
 
 

@@ -23,7 +23,6 @@ def query(clauses, polars, sql, normalise=Row.normalise):
         duckdb=lambda: database.read_parquet(path).query("t", sql).to_arrow_table(),
         normalise=normalise,
         least_rounds=2,
-        spawns=True,
     )
 
 
