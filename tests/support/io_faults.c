@@ -94,10 +94,13 @@ static struct msghdr shorten_message(const struct msghdr *message, struct iovec 
 
 WRAP(int, open, const char *path, int flags, ...)
 {
-    va_list rest;
-    va_start(rest, flags);
-    int mode = flags & O_CREAT ? va_arg(rest, int) : 0;
-    va_end(rest);
+    int mode = 0;
+    if (flags & O_CREAT) {
+        va_list rest;
+        va_start(rest, flags);
+        mode = va_arg(rest, int);
+        va_end(rest);
+    }
     return UNLESS_FAULT(open, INTERRUPTED | (flags & O_CREAT ? STORES : 0), path, flags, mode);
 }
 
