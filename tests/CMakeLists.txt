@@ -1,11 +1,5 @@
 # Each tests/<folder>/test_<name>.c is a cmocka program, built as the target test_<folder>_<name>.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC . ../src)
-target_link_libraries(test_support PUBLIC nock_internal PkgConfig::cmocka m)
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 if(NOT NOCK_BUILD_NET)

@@ -1,11 +1,6 @@
 # Each fuzz_<name>.c is a libFuzzer program, which scripts/fuzz.sh runs.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-
-file(GLOB support_sources CONFIGURE_DEPENDS ../support/*.c)
-add_library(fuzz_support STATIC harness.c reading.c seeds.c uses.c ${support_sources})
-target_include_directories(fuzz_support PUBLIC .. ../../src)
-target_link_libraries(fuzz_support PUBLIC nock_internal PkgConfig::cmocka m)
+add_library(fuzz_support STATIC harness.c reading.c seeds.c uses.c)
+target_link_libraries(fuzz_support PUBLIC test_support)
 
 file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
 foreach(source ${sources})
