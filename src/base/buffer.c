@@ -47,8 +47,7 @@ nock_status buffer_resize(nock_context *ctx, nock_buffer **buffer, int64_t size,
     int64_t kept = min_int64(size, (*buffer)->size);
     ptrdiff_t old_start = (*buffer)->data - (uint8_t *)*buffer;
 
-    /* Giving back less than half is not worth a copy. */
-    if (needed > held || needed < held / 2) {
+    if (needed > held || memory_should_shrink(*buffer, needed)) {
         nock_buffer *moved = memory_resize(ctx, *buffer, needed, needed > held ? err : NULL);
         if (!moved && (needed > held || size < 0))
             return NOCK_ERROR_MEMORY;

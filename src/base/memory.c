@@ -8,6 +8,8 @@
 /* No machine has more, and the balance cannot wrap below it. */
 #define LARGEST_BLOCK (INT64_C(1) << 47)
 
+#define LEAST_GIVEN_BACK (INT64_C(128) << 10)
+
 typedef struct block_header {
     _Alignas(16) nock_context *ctx;
     int64_t size; /* with this header */
@@ -105,6 +107,13 @@ void *memory_resize(nock_context *ctx, void *block, int64_t size, nock_error *er
     }
     context_settle(ctx, max_int64(-growth, 0));
     return hand_out(ctx, header, total);
+}
+
+bool memory_should_shrink(const void *block, int64_t size)
+{
+    int64_t held = memory_size(block);
+    bool stays_in_place = header_of(block)->ctx->allocator.reallocate != NULL;
+    return size < held / 2 || (stays_in_place && held - size >= LEAST_GIVEN_BACK);
 }
 
 void memory_free(void *block)

@@ -12,6 +12,9 @@ void *memory_allocate_zeroed(nock_context *ctx, int64_t size, nock_error *err);
 
 /* `block` may be NULL, and is left as it was on failure. */
 void *memory_resize(nock_context *ctx, void *block, int64_t size, nock_error *err);
+/* Whether resizing to fewer bytes frees enough to repay the copy that it may take. */
+bool memory_should_shrink(const void *block, int64_t size);
+
 void memory_free(void *block);
 
 /* `size` bytes and a NUL. */

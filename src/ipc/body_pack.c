@@ -14,10 +14,6 @@
 #define LEAST_WAITING (INT64_C(64) << 10)
 #define MOST_WAITING (INT64_C(32) << 20)
 
-/* A body's parts from this size up to PART_BYTES are all given the same room. The allocator then
- * hands each thread one block again and again, where it would keep one of every size. */
-#define LEAST_SHARING (INT64_C(128) << 10)
-
 typedef struct packed_part {
     codec_part source;
     int64_t piece;
@@ -29,7 +25,6 @@ typedef struct packed_part {
 typedef struct pack_job {
     ipc_encoder *encoder;
     packed_part **order;
-    int64_t shared_size;
 } pack_job;
 
 static void release_parts(vector *parts)
@@ -63,17 +58,13 @@ nock_status encoder_send_waiting(ipc_encoder *encoder, nock_error *err)
 
 /* A piece that does not shrink is compressed all the same, since some readers lack the form that
  * says it was not. */
-static nock_status compress_part(const pack_job *job, packed_part *part, nock_error *err)
+static nock_status compress_part(const ipc_encoder *encoder, packed_part *part, nock_error *err)
 {
-    const ipc_encoder *encoder = job->encoder;
     int64_t prefix = part->source.follows ? 0 : sizeof part->piece_size;
-    int64_t least = part->source.size < LEAST_SHARING ? 0 : job->shared_size;
-    int64_t size =
-        codec_compressed_bound(encoder->compression, max_int64(part->source.size, least));
-    nock_buffer *room;
+    int64_t size = codec_compressed_bound(encoder->compression, part->source.size);
 
     CHECK(buffer_allocate(encoder->ctx, size_add(prefix, size), &part->stored, err));
-    room = part->stored;
+    nock_buffer *room = part->stored;
     memcpy(room->data, &part->piece_size, prefix);
     CHECK(codec_compress_part(encoder->codecs, encoder->compression,
                               (int)encoder->compression_level, &part->source, room->data + prefix,
@@ -92,7 +83,7 @@ static nock_status pack_task(void *state, int64_t index, nock_error *err)
 {
     const pack_job *job = state;
     return index == 0 ? encoder_send_waiting(job->encoder, err)
-                      : compress_part(job, job->order[index - 1], err);
+                      : compress_part(job->encoder, job->order[index - 1], err);
 }
 
 /* Bytes of no fixed width are searched, which takes several times as long. */
@@ -138,10 +129,8 @@ nock_status body_pack(encoded_body *body, nock_error *err)
     packed_part *parts = encoder->packed.items;
     int64_t count = encoder->packed.count;
     CHECK(ALLOCATE(job.order, count));
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = 0; i < count; i++)
         job.order[i] = &parts[i];
-        job.shared_size = max_int64(job.shared_size, min_int64(parts[i].source.size, PART_BYTES));
-    }
     qsort(job.order, count, sizeof(packed_part *), costliest_first);
     nock_status status =
         pool_run(ctx, 1 + count, size_multiply(bytes, COMPRESSION_COST), pack_task, &job, err);
