@@ -83,6 +83,15 @@ int64_t program_step_column(const program *self, int64_t step)
     return is_input(step_at(self, step)) ? step_at(self, step)->column : -1;
 }
 
+bool program_only_selects(const program *self)
+{
+    for (int64_t step = 0; step < self->steps.count; step++) {
+        if (!is_input(step_at(self, step)))
+            return false;
+    }
+    return true;
+}
+
 void program_mark_inputs(const program *self, bool *used)
 {
     for (int64_t i = 0; i < self->steps.count; i++) {

@@ -58,6 +58,9 @@ nock_type *program_output_type(const program *self, int64_t output);
 /* The column of an input; -1 for any other step. */
 int64_t program_step_column(const program *self, int64_t step);
 
+/* Whether every step is an input. */
+bool program_only_selects(const program *self);
+
 /* Sets `used[column]` for each input. */
 void program_mark_inputs(const program *self, bool *used);
 

@@ -84,7 +84,7 @@ done:
 nock_status batch_query_run(const batch_query *query, const nock_batch *batch, piece *out,
                             nock_error *err)
 {
-    out->length = batch->datum.length;
+    out->rows.length = batch->datum.length;
     if (query->is_narrowed)
         CHECK(nock_batch_select(query->ctx, batch, query->read.items, query->read.count,
                                 &out->batch, err));
@@ -92,7 +92,7 @@ nock_status batch_query_run(const batch_query *query, const nock_batch *batch, p
         out->batch = nock_batch_retain(batch);
     if (query->flat)
         CHECK(flatten_batch(query, &out->batch, err));
-    return piece_run(query->ctx, &query->steps, out, err);
+    return piece_run(query->ctx, &query->steps, out, false, err);
 }
 
 void batch_query_clear(batch_query *query)

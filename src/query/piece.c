@@ -4,6 +4,12 @@
 #include "core/datum.h"
 #include "core/span.h"
 
+/* Fewer rows than this do not pay for a grouping of their own. */
+#define FEWEST_ROWS_GROUPED_APART 2048
+
+/* About how many rows that pass are computed at a time. */
+#define STEP_ROWS 4096
+
 /* The rows for which the condition is true, as a boolean array with no nulls, and their count. */
 static nock_status find_rows(nock_context *ctx, const plan *steps, const nock_batch *rows,
                              nock_array **mask, int64_t *count, nock_error *err)
@@ -30,7 +36,7 @@ done:
 
 /* Replaces `*rows` by the carried columns of the rows that pass. */
 static nock_status keep_rows(nock_context *ctx, const plan *steps, nock_batch **rows,
-                             const nock_array *mask, int64_t count, nock_error *err)
+                             const nock_array *mask, nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_batch *carried = NULL;
@@ -42,7 +48,8 @@ static nock_status keep_rows(nock_context *ctx, const plan *steps, nock_batch **
         TRY(nock_batch_select(ctx, *rows, steps->carried, steps->carried_count, &carried, err));
 
     nock_batch_release(MOVE(*rows));
-    if (count == carried->datum.length) {
+    nock_span passes = nock_array_span(mask);
+    if (!simd()->bits_find(span_bits(&passes), ALL_BITS, false, passes.length)) {
         *rows = MOVE(carried);
         goto done;
     }
@@ -89,43 +96,83 @@ static nock_status project(nock_context *ctx, const plan *steps, const nock_batc
     return status;
 }
 
-static nock_status aggregate(nock_context *ctx, const plan *steps, const nock_batch *rows,
-                             piece *self, nock_error *err)
+/* Sets `columns` from some of the rows, and gives the number that passed. `mask` may be NULL. */
+static nock_status compute_step(nock_context *ctx, const plan *steps, const nock_batch *rows,
+                                const nock_array *mask, row_range step, piece *self, int64_t *count,
+                                nock_error *err)
 {
-    CHECK(ALLOCATE(self->columns, steps->rows.outputs.count));
-    CHECK(program_run(ctx, &steps->rows, rows->columns, self->length, self->columns, err));
-    if (!self->wants_groups || self->length < FEWEST_ROWS_GROUPED_APART)
-        return NOCK_OK;
-    CHECK(grouping_for_plan(ctx, steps, &self->groups, err));
-    return nock_grouping_consume(self->groups, (nock_datum **)self->columns, self->length, err);
+    nock_status status = NOCK_OK;
+    nock_batch *part = NULL;
+    nock_array *part_mask = NULL;
+
+    TRY(nock_batch_slice(ctx, rows, step.start, step.length, &part, err));
+    if (mask) {
+        TRY(nock_array_slice(ctx, mask, step.start, step.length, &part_mask, err));
+        TRY(keep_rows(ctx, steps, &part, part_mask, err));
+    }
+    *count = part->datum.length;
+    TRY(ALLOCATE(self->columns, steps->rows.outputs.count));
+    if (*count > 0)
+        TRY(program_run(ctx, &steps->rows, part->columns, *count, self->columns, err));
+done:
+    nock_array_release(part_mask);
+    nock_batch_release(part);
+    return status;
 }
 
-nock_status piece_run(nock_context *ctx, const plan *steps, piece *self, nock_error *err)
+/* What a step filters and computes is still in cache when the groups consume it. */
+static nock_status group_by_steps(nock_context *ctx, const plan *steps, const nock_batch *rows,
+                                  const nock_array *mask, piece *self, nock_error *err)
+{
+    int64_t length = rows->datum.length;
+    bool copies = self->passed < length || !program_only_selects(&steps->rows);
+    int64_t most = copies ? length / self->passed * STEP_ROWS : length;
+
+    CHECK(grouping_for_plan(ctx, steps, &self->groups, err));
+    for (int64_t start = 0, count = 0; start < length; start += most) {
+        CHECK(compute_step(ctx, steps, rows, mask, (row_range){start, most}, self, &count, err));
+        if (count > 0)
+            CHECK(nock_grouping_consume(self->groups, (nock_datum **)self->columns, count, err));
+        handles_free(MOVE(self->columns), steps->rows.outputs.count);
+    }
+    return NOCK_OK;
+}
+
+nock_status piece_run(nock_context *ctx, const plan *steps, piece *self, bool groups_apart,
+                      nock_error *err)
 {
     nock_status status = NOCK_OK;
     nock_batch *rows = NULL;
     nock_array *mask = NULL;
 
-    if (self->length == self->batch->datum.length)
+    nock_grouping_release(MOVE(self->groups));
+    handles_free(MOVE(self->columns), steps->rows.outputs.count);
+    self->passed = self->rows.length;
+    if (self->rows.length == self->batch->datum.length)
         rows = nock_batch_retain(self->batch);
     else
-        TRY(nock_batch_slice(ctx, self->batch, self->start, self->length, &rows, err));
-    if (steps->filters && self->length > 0)
-        TRY(find_rows(ctx, steps, rows, &mask, &self->length, err));
-
-    /* count(*) needs no column at all. */
-    if (self->length == 0 || (steps->aggregates && steps->rows.outputs.count == 0))
+        TRY(nock_batch_slice(ctx, self->batch, self->rows.start, self->rows.length, &rows, err));
+    if (steps->filters && self->passed > 0)
+        TRY(find_rows(ctx, steps, rows, &mask, &self->passed, err));
+    if (self->passed == 0 || plan_only_counts(steps))
         goto done;
-    if (mask)
-        TRY(keep_rows(ctx, steps, &rows, mask, self->length, err));
-    if (steps->aggregates)
-        TRY(aggregate(ctx, steps, rows, self, err));
-    else if (steps->computes)
-        TRY(project(ctx, steps, rows, self, err));
-    else
-        self->kept = MOVE(rows);
+
+    if (groups_apart && self->passed >= FEWEST_ROWS_GROUPED_APART) {
+        status = group_by_steps(ctx, steps, rows, mask, self, err);
+    } else if (steps->aggregates) {
+        status = compute_step(ctx, steps, rows, mask, (row_range){0, self->rows.length}, self,
+                              &self->passed, err);
+    } else {
+        if (mask)
+            TRY(keep_rows(ctx, steps, &rows, mask, err));
+        if (steps->computes)
+            TRY(project(ctx, steps, rows, self, err));
+        else
+            self->kept = MOVE(rows);
+    }
 done:
-    nock_batch_release(MOVE(self->batch));
+    if (!self->groups)
+        nock_batch_release(MOVE(self->batch));
     nock_batch_release(rows);
     nock_array_release(mask);
     return status;

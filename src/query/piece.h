@@ -1,30 +1,28 @@
-/* A query's unit of parallel work: few enough rows of one batch to stay in a core's cache. */
+/* A query's unit of parallel work: some rows of one batch. */
 #ifndef NOCK_QUERY_PIECE_H
 #define NOCK_QUERY_PIECE_H
 
 #include <nock/grouping.h>
 
+#include "core/span.h"
 #include "query/plan.h"
-
-/* Fewer rows than this do not pay for a grouping of their own. */
-#define FEWEST_ROWS_GROUPED_APART 2048
 
 typedef struct piece {
     nock_batch *batch;
-    int64_t start;
-    int64_t length; /* once it has run, of the rows that passed */
-    bool wants_groups;
+    row_range rows;
 
     /* The result, once it has run: */
+    int64_t passed;
     nock_batch *kept;      /* without aggregates; NULL if no row passed */
     nock_array **columns;  /* with them: what a grouping consumes */
-    nock_grouping *groups; /* one that has consumed that, or NULL */
+    nock_grouping *groups; /* or in place of those, one that has consumed them */
     nock_error failure;
 } piece;
 
-/* Sets the piece's result, and lets go of its batch. */
+/* Sets the piece's result. It lets go of its batch, unless the result is `groups`: such a piece can
+ * be run again without them. */
 NOCK_MUST_CHECK nock_status piece_run(nock_context *ctx, const plan *steps, piece *self,
-                                      nock_error *err);
+                                      bool groups_apart, nock_error *err);
 void piece_clear(const plan *steps, piece *self);
 
 /* The outputs of a program as a batch. */

@@ -40,6 +40,12 @@ typedef struct plan {
     nock_binding *sort; /* sort_indices for a table of unsorted rows, or NULL */
 } plan;
 
+/* count(*) needs no column at all. */
+static inline bool plan_only_counts(const plan *self)
+{
+    return self->aggregates && self->rows.outputs.count == 0;
+}
+
 /* Also narrows `source` to the columns that the plan reads, and hints its condition. Clear the plan
  * after a failure too. */
 NOCK_MUST_CHECK nock_status plan_make(nock_context *ctx, nock_reader *source,

@@ -74,16 +74,15 @@ static nock_status cut_piece(query *self, int64_t *rows, nock_error *err)
 {
     const plan *steps = &self->steps;
     int64_t left = self->uncut->datum.length - self->uncut_start;
-    bool only_counts = !steps->filters && steps->aggregates && steps->rows.outputs.count == 0;
-    piece next = {self->uncut, self->uncut_start, only_counts ? left : min_int64(left, TASK_ROWS)};
+    bool is_whole = !steps->filters && plan_only_counts(steps);
+    *rows = is_whole ? left : min_int64(left, TASK_ROWS);
+    piece next = {self->uncut, {self->uncut_start, *rows}};
 
-    next.wants_groups = self->groups_apart;
     CHECK(vector_append(self->ctx, &self->window, &next, 1, sizeof next, err));
     nock_batch_retain(next.batch);
-    self->uncut_start += next.length;
-    if (next.length == left)
+    self->uncut_start += *rows;
+    if (*rows == left)
         nock_batch_release(MOVE(self->uncut));
-    *rows = next.length;
     return NOCK_OK;
 }
 
@@ -110,7 +109,8 @@ static nock_status run_piece(void *state, int64_t index, nock_error *err)
     const query *self = state;
     piece *part = piece_at(self, index);
     (void)err;
-    part->failure.status = piece_run(self->ctx, &self->steps, part, &part->failure);
+    part->failure.status =
+        piece_run(self->ctx, &self->steps, part, self->groups_apart, &part->failure);
     return NOCK_OK;
 }
 
@@ -159,20 +159,23 @@ static nock_status next_rows(query *self, nock_batch **out, nock_error *err)
 }
 
 /* Once most rows of a piece are groups or distinct values of their own, merging costs as much as
- * grouping, and later pieces go straight to `all`. Those that ran meanwhile do so too, or the
+ * grouping, and later pieces go straight to `all`. Those that ran meanwhile run again, or the
  * window would show. */
-static nock_status add_piece(query *self, nock_grouping *all, const piece *part, nock_error *err)
+static nock_status add_piece(query *self, nock_grouping *all, piece *part, nock_error *err)
 {
-    CHECK(error_repeat(&part->failure, err));
-    if (part->length == 0)
+    if (part->groups && !self->groups_apart)
+        CHECK(piece_run(self->ctx, &self->steps, part, false, err));
+    else
+        CHECK(error_repeat(&part->failure, err));
+    if (part->passed == 0)
         return NOCK_OK;
-    if (!part->groups || !self->groups_apart)
-        return nock_grouping_consume(all, (nock_datum **)part->columns, part->length, err);
+    if (!part->groups)
+        return nock_grouping_consume(all, (nock_datum **)part->columns, part->passed, err);
 
     int64_t merged = all->grouper ? grouping_count(part->groups) : 0;
     for (int64_t i = 0; i < all->aggregate_count; i++)
         merged = max_int64(merged, part->groups->aggregates[i].distinct);
-    self->groups_apart = merged <= part->length / FEWEST_ROWS_A_GROUP;
+    self->groups_apart = merged <= part->passed / FEWEST_ROWS_A_GROUP;
     return nock_grouping_merge(all, part->groups, err);
 }
 

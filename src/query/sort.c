@@ -231,12 +231,8 @@ done:
 static int64_t hinted_column(const plan *steps)
 {
     const program *rows = &steps->rows;
-    if (steps->aggregates || steps->filters)
+    if (steps->aggregates || steps->filters || !program_only_selects(rows))
         return -1;
-    for (int64_t step = 0; step < rows->steps.count; step++) {
-        if (program_step_column(rows, step) < 0)
-            return -1;
-    }
     int64_t key = ((const int64_t *)rows->outputs.items)[key_at(steps, 0)->column];
     return steps->carried[program_step_column(rows, key)];
 }
