@@ -65,19 +65,27 @@ static inline bool total_fits(const exact_total *total, int32_t width)
     return memcmp(&cut, total, sizeof cut) == 0;
 }
 
+ALWAYS_INLINE void add_each_word(__int128 *sums, const uint64_t *value, int words)
+{
+    for (int i = 0; i < words - 1; i++)
+        sums[i] += value[i];
+    sums[words - 1] += (int64_t)value[words - 1];
+}
+
 /* Each 64-bit word of the values is summed on its own; the top one carries the sign. */
 ALWAYS_INLINE void add_wide_values(exact_total *total, const nock_span *rows, int words)
 {
     __int128 sums[4] = {0};
-    const uint64_t *values = rows->values;
     for (int64_t start = 0; start < rows->length; start += 64) {
+        const uint64_t *values = (const uint64_t *)rows->values + start * words;
         uint64_t valid = bits_load(span_validity(rows), start, rows->length - start);
-        for (; valid; valid &= valid - 1) {
-            const uint64_t *value = values + (start + __builtin_ctzll(valid)) * words;
-            for (int i = 0; i < words - 1; i++)
-                sums[i] += value[i];
-            sums[words - 1] += (int64_t)value[words - 1];
+        for (int word = 0; word < 64 * words; word += 8) {
+            __builtin_prefetch((const char *)(values + word) + PREFETCH_BYTES);
+            for (int at = word; valid == UINT64_MAX && at < word + 8; at += words)
+                add_each_word(sums, values + at, words);
         }
+        for (valid = valid == UINT64_MAX ? 0 : valid; valid; valid &= valid - 1)
+            add_each_word(sums, values + (int64_t)__builtin_ctzll(valid) * words, words);
     }
     for (int i = 0; i < words; i++) {
         exact_total part = total_from(&sums[i], sizeof sums[i]);

@@ -133,8 +133,25 @@ static unsigned combine_block_256(const number_block *block)
     return faults;
 }
 
-static nock_status run_decimal_pair(const kernel_run *run, nock_error *err)
+/* Multiplies a scalar by its power of ten once, into `storage`, in place of once a row. */
+static void rescale_scalar(nock_span *scalar, int64_t *digits, int32_t width, int256 *storage)
 {
+    int256 value = scalar->family == NOCK_FAMILY_UNSIGNED
+                       ? int256_from((uint64_t)nock_span_integer(scalar, 0))
+                       : int256_load(scalar->values, scalar->width);
+    *storage = int256_product(value, int256_power_of_ten((int32_t)*digits));
+    *digits = 0;
+    scalar->values = storage;
+    scalar->width = width;
+}
+
+static nock_status run_decimal_pair(const kernel_run *given, nock_error *err)
+{
+    nock_span operands[] = {given->operands[0], given->operands[1]};
+    kernel_run copy = *given;
+    const kernel_run *run = &copy;
+    int256 scalar;
+    copy.operands = operands;
     const nock_type *type = run->binding->type;
     arithmetic_op op = variant_of(run->binding);
     int64_t a_scale = run->operands[0].type->scale;
@@ -143,6 +160,11 @@ static nock_status run_decimal_pair(const kernel_run *run, nock_error *err)
     int64_t b_digits = op == OP_DIVIDE ? 0 : type->scale - b_scale;
     if (op == OP_MULTIPLY)
         a_digits = b_digits = 0;
+    /* These cannot fail, so no message shows the changed operand. */
+    if ((op == OP_ADD || op == OP_SUBTRACT) && run->is_scalar[0] && a_digits)
+        rescale_scalar(&operands[0], &a_digits, type->width, &scalar);
+    else if ((op == OP_ADD || op == OP_SUBTRACT) && run->is_scalar[1] && b_digits)
+        rescale_scalar(&operands[1], &b_digits, type->width, &scalar);
 
     rescaling setting = {
         {int256_power_of_ten((int32_t)a_digits), int256_power_of_ten((int32_t)b_digits)},

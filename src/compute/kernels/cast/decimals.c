@@ -86,12 +86,12 @@ static nock_status rescale_exactly(const cast_rows *rows, int64_t row, uint8_t *
     return NOCK_OK;
 }
 
-/* Values within `range` need only be multiplied by `factor`. */
-ALWAYS_INLINE nock_status scale_up(const cast_rows *rows, int32_t width, __int128 factor,
-                                   integer_range range, uint8_t *out, nock_error *err)
+/* Values within `range` need only be multiplied by `factor`. The widths repeat the types'. */
+ALWAYS_INLINE nock_status scale_up(const cast_rows *rows, int32_t width, int32_t target_width,
+                                   __int128 factor, integer_range range, uint8_t *out,
+                                   nock_error *err)
 {
     const nock_span span = rows->span;
-    int32_t target_width = rows->converter->to->width;
     for (int64_t row = 0; row < span.length; row++) {
         __int128 value;
         if (LIKELY(load_unscaled(&span, width, row, &value) && value >= range.least &&
@@ -129,16 +129,20 @@ nock_status fill_rescaled(const cast_rows *rows, uint8_t *out, nock_error *err)
     const converter *how = rows->converter;
     int64_t shift = (int64_t)how->to->scale - how->from->scale;
     integer_range range = quick_range(how->to);
+    int32_t from = rows->span.width;
+    int32_t to = how->to->width;
     if (shift > INT128_DIGITS || shift < -INT128_DIGITS)
-        return scale_up(rows, rows->span.width, 0, (integer_range){0, 0}, out, err);
+        return scale_up(rows, from, to, 0, (integer_range){0, 0}, out, err);
     if (shift < 0)
         return scale_down(rows, power_of_ten(-shift), range, out, err);
 
     __int128 factor = power_of_ten(shift);
     range = (integer_range){range.least / factor, range.most / factor};
-    if (rows->span.width == 16)
-        return scale_up(rows, 16, factor, range, out, err);
-    return scale_up(rows, rows->span.width, factor, range, out, err);
+    if (from == 16 && to == 32 && shift == 0)
+        return scale_up(rows, 16, 32, 1, range, out, err);
+    if (from == 16 && to == 16)
+        return scale_up(rows, 16, 16, factor, range, out, err);
+    return scale_up(rows, from, to, factor, range, out, err);
 }
 
 static nock_status round_exactly(const cast_rows *rows, int64_t row, double value, uint8_t *out,
