@@ -86,6 +86,10 @@ TEST(each_row_counts_its_own_bytes)
         if (each.step % 3 == 0)
             memset(column.data + offset_of(column, 0) + size / 3 * (each.step % 2),
                    set.ranges[0].first, (size_t)(size - size / 3 * (each.step % 2)));
+        /* And a few others among those, as in text that is mostly ASCII. */
+        for (int64_t i = 0; each.step % 12 >= 6 && i < size / 200; i++)
+            column.data[offset_of(column, 0) + random_below(&each.seed, size)] =
+                (uint8_t)random_next(&each.seed);
         for (int64_t row = 0; row < each.count; row++) {
             int64_t found = 0;
             int64_t end = offset_of(column, row + 1);

@@ -8,6 +8,10 @@ typedef int8_t signed_characters __attribute__((vector_size(VECTOR_BYTES)));
 #define CLASSIFIED_WORDS 256
 #define CHARACTERS_AHEAD 2048
 
+/* Where at most one byte in this many differs from the rest, rows are tested in groups. */
+#define RARE_BYTES 64
+#define GROUP_ROWS 4
+
 ALWAYS_INLINE characters load_characters(const uint8_t *bytes)
 {
     characters loaded;
@@ -181,7 +185,48 @@ ALWAYS_INLINE void put_sizes(int width, const void *restrict offsets, int64_t ro
     }
 }
 
-/* A row's count is the difference of two running counts, so no row has a loop of its own. */
+/* A row's count is the difference of two running counts, so no row has a loop of its own. Takes the
+ * count before `row`, and returns the one before `last`. The window begins at the offset `start`.
+ */
+ALWAYS_INLINE int64_t count_each_row(int width, const classified_bytes *window, int64_t start,
+                                     const void *offsets, int64_t row, int64_t last, int64_t before,
+                                     void *out)
+{
+#pragma GCC unroll 4
+    for (; row < last; row++) {
+        int64_t next = members_before(window, offset_at(offsets, width, row + 1) - start);
+        offset_put(out, width, row, next - before);
+        before = next;
+    }
+    return before;
+}
+
+/* Of rows that have their sizes under `mask` as counts, counts the groups where that is wrong. */
+ALWAYS_INLINE void mend_groups(int width, const classified_bytes *window, int64_t start,
+                               const void *offsets, int64_t row, int64_t last, int64_t mask,
+                               void *out)
+{
+    while (row < last) {
+        int64_t end = last - row < 64 * GROUP_ROWS ? last : row + 64 * GROUP_ROWS;
+        int64_t place = offset_at(offsets, width, row) - start;
+        int64_t error = members_before(window, place) - (place & mask);
+        uint64_t wrong = 0;
+#pragma GCC unroll 4
+        for (int64_t next = row + GROUP_ROWS; next <= end; next += GROUP_ROWS) {
+            int64_t before = error;
+            place = offset_at(offsets, width, next) - start;
+            error = members_before(window, place) - (place & mask);
+            wrong += wrong + (error != before);
+        }
+        for (; wrong; wrong &= wrong - 1) {
+            int64_t first = end - GROUP_ROWS * (1 + __builtin_ctzll(wrong));
+            int64_t before = members_before(window, offset_at(offsets, width, first) - start);
+            count_each_row(width, window, start, offsets, first, first + GROUP_ROWS, before, out);
+        }
+        row = end;
+    }
+}
+
 ALWAYS_INLINE void count_class_in_rows(int width, const byte_class *set, const void *offsets,
                                        const uint8_t *data, int64_t count, void *out)
 {
@@ -200,20 +245,23 @@ ALWAYS_INLINE void count_class_in_rows(int width, const byte_class *set, const v
         classify_bytes(*set, data + start, size, before_window, &window);
         int64_t before_end = members_before(&window, (uint64_t)size);
         int64_t members = before_end - before_window;
-        /* Where all bytes or none are members, as in ASCII text, sizes tell the counts. */
-        int64_t counted = (members == 0 || members == size) && row < last ? row + 1 : last;
-#pragma GCC unroll 4
-        for (; row < counted; row++) {
-            int64_t place = offset_at(offsets, width, row + 1) - start;
-            int64_t before_next = members_before(&window, (uint64_t)place);
-            offset_put(out, width, row, before_next - before_row);
-            before_row = before_next;
-        }
-        if (row < last) {
-            put_sizes(width, offsets, row, last, members ? -1 : 0, out);
+
+        /* Where nearly all bytes or none are members, as in most text, sizes tell the counts. The
+         * first row may have begun before the window, so it is in no group. */
+        int64_t mask = members > size / 2 ? -1 : 0;
+        int64_t rare = mask ? size - members : members;
+        bool has_groups = rare <= size / RARE_BYTES && row < last;
+        int64_t grouped = has_groups ? row + 1 + (last - row - 1) % GROUP_ROWS : last;
+        before_row = count_each_row(width, &window, start, offsets, row, grouped, before_row, out);
+        if (grouped < last) {
+            put_sizes(width, offsets, grouped, last, mask, out);
+            if (rare > 0 && mask)
+                mend_groups(width, &window, start, offsets, grouped, last, -1, out);
+            else if (rare > 0)
+                mend_groups(width, &window, start, offsets, grouped, last, 0, out);
             before_row = members_before(&window, offset_at(offsets, width, last) - start);
-            row = last;
         }
+        row = last;
         before_window = before_end;
         start += size;
     }
