@@ -138,10 +138,12 @@ static inline const simd_decoding *decoding(void)
 /* Between the levels. */
 uint32_t simd_scalar_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_avx2_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
+uint32_t simd_avx2_wide_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_avx512_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_neon_crc32(uint32_t crc, const uint8_t *bytes, int64_t size);
 uint32_t simd_scalar_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
 uint32_t simd_avx2_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
+uint32_t simd_avx2_wide_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
 uint32_t simd_avx512_copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size);
 bool simd_scalar_snappy(const uint8_t *bytes, int64_t size, uint8_t *out, int64_t out_size);
 bool simd_avx512_snappy(const uint8_t *bytes, int64_t size, uint8_t *out, int64_t out_size);

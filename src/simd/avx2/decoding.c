@@ -18,6 +18,18 @@ ALWAYS_INLINE vec bits_at(vec packed, vec positions)
 
 #include "simd/shared/decoding_template.h"
 
-const simd_decoding simd_avx2_decoding = {DECODING_ROUTINES, .crc32 = simd_avx2_crc32,
-                                          .copy_crc32 = simd_avx2_copy_crc32,
+static uint32_t crc32(uint32_t crc, const uint8_t *bytes, int64_t size)
+{
+    return __builtin_cpu_supports("vpclmulqdq") ? simd_avx2_wide_crc32(crc, bytes, size)
+                                                : simd_avx2_crc32(crc, bytes, size);
+}
+
+static uint32_t copy_crc32(uint32_t crc, uint8_t *out, const uint8_t *bytes, int64_t size)
+{
+    return __builtin_cpu_supports("vpclmulqdq") ? simd_avx2_wide_copy_crc32(crc, out, bytes, size)
+                                                : simd_avx2_copy_crc32(crc, out, bytes, size);
+}
+
+const simd_decoding simd_avx2_decoding = {DECODING_ROUTINES, .crc32 = crc32,
+                                          .copy_crc32 = copy_crc32,
                                           .expand_snappy = simd_scalar_snappy};
