@@ -10,7 +10,7 @@ add_executable(bench_small_calls small_calls.c)
 target_include_directories(bench_small_calls PRIVATE ../tests)
 target_compile_definitions(bench_small_calls PRIVATE
   $<$<BOOL:${NOCK_WITH_REGEX}>:NOCK_WITH_REGEX> $<$<BOOL:${NOCK_WITH_UNICODE}>:NOCK_WITH_UNICODE>)
-target_link_libraries(bench_small_calls PRIVATE nock::shared)
+target_link_libraries(bench_small_calls PRIVATE nock::shared m)
 
 if(NOCK_BUILD_SQLITE)
   add_library(bare_sqlite MODULE bare_sqlite.c)

@@ -9,7 +9,8 @@
 #include "support/small_calls.h"
 
 #define CALLS 500
-#define TURNS 25
+#define TURNS 100
+#define ROW_ROOM (sizeof small_rows / sizeof *small_rows)
 
 static double now(void)
 {
@@ -18,28 +19,40 @@ static double now(void)
     return (double)moment.tv_sec + 1e-9 * (double)moment.tv_nsec;
 }
 
-static double best_time(const small_call *call, bool is_bound)
+static double time_of_call(const small_call *call, bool is_bound)
 {
-    double best = INFINITY;
-    for (int turn = 0; turn < TURNS; turn++) {
-        double start = now();
-        for (int i = 0; i < CALLS; i++)
-            small_call_run(call, is_bound);
-        double seconds = (now() - start) / CALLS;
-        best = seconds < best ? seconds : best;
-    }
-    return best;
+    double start = now();
+    for (int i = 0; i < CALLS; i++)
+        small_call_run(call, is_bound);
+    return (now() - start) / CALLS;
 }
 
-int main(int count, char **arguments)
+int main(int argument_count, char **arguments)
 {
+    struct {
+        small_call call;
+        double bound;
+        double by_name;
+    } rows[ROW_ROOM];
+    int count = 0;
     for (const small_row *row = small_rows; row->name; row++) {
-        if (count > 1 && !strstr(row->name, arguments[1]))
-            continue;
-        small_call call = small_call_of(NULL, row);
-        printf("{\"row\": \"%s\", \"bound\": %.3g, \"by name\": %.3g}\n", row->name,
-               best_time(&call, true), best_time(&call, false));
-        small_call_clear(&call);
+        if (argument_count < 2 || strstr(row->name, arguments[1]))
+            rows[count++].call = small_call_of(NULL, row);
+    }
+
+    /* The rows take turns, so that a busy moment spoils none of them whole. */
+    for (int turn = 0; turn < TURNS; turn++) {
+        for (int i = 0; i < count; i++) {
+            rows[i].bound =
+                fmin(turn ? rows[i].bound : INFINITY, time_of_call(&rows[i].call, true));
+            rows[i].by_name =
+                fmin(turn ? rows[i].by_name : INFINITY, time_of_call(&rows[i].call, false));
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        printf("{\"row\": \"%s\", \"bound\": %.3g, \"by name\": %.3g}\n", rows[i].call.row->name,
+               rows[i].bound, rows[i].by_name);
+        small_call_clear(&rows[i].call);
     }
     return 0;
 }

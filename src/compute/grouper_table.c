@@ -198,6 +198,20 @@ ALWAYS_INLINE nock_status store_key(nock_context *ctx, key_table *table, const u
     return vector_append(ctx, &table->long_bytes, key_address(key), long_size(key, shape), 1, err);
 }
 
+/* Looks the key up, and adds it to `grown` unless that is NULL. */
+ALWAYS_INLINE nock_status number_key(nock_context *ctx, const key_table *table, key_table *grown,
+                                     const uint64_t *key, uint32_t hash, uint32_t *id,
+                                     key_shape shape, nock_error *err)
+{
+    hash_slot *slot = slot_for(table, key, hash, shape);
+    if (slot->entry == 0 && grown) {
+        CHECK(store_key(ctx, grown, key, shape, err));
+        *slot = (hash_slot){hash, (uint32_t)grown->keys.count};
+    }
+    *id = slot->entry - 1;
+    return NOCK_OK;
+}
+
 ALWAYS_INLINE nock_status probe_shape(nock_context *ctx, const key_table *table, key_table *grown,
                                       const uint64_t *keys, int64_t count, uint32_t *ids,
                                       key_shape shape, nock_error *err)
@@ -206,6 +220,14 @@ ALWAYS_INLINE nock_status probe_shape(nock_context *ctx, const key_table *table,
     uint64_t marks[KEY_BLOCK / 64];
     uint64_t seed = hash_process_seed();
     int64_t words = shape_words(table, shape);
+
+    /* A table that is still being filled would settle few guesses. */
+    if (grown && table->rows_seen < KEY_BLOCK) {
+        for (int64_t row = 0; row < count; row++, keys += words)
+            CHECK(number_key(ctx, table, grown, keys, (uint32_t)key_hash(keys, words, seed, shape),
+                             &ids[row], shape, err));
+        return NOCK_OK;
+    }
 
     /* The shortcut settles only keys that it has, and a search may be mostly for others. */
     bool takes_shortcut = table->shortcut.ids != NULL;
@@ -230,12 +252,7 @@ ALWAYS_INLINE nock_status probe_shape(nock_context *ctx, const key_table *table,
         const uint64_t *key = keys + rest.row * words;
         if (takes_shortcut)
             hashes[rest.row] = (uint32_t)key_hash(key, words, seed, shape);
-        hash_slot *slot = slot_for(table, key, hashes[rest.row], shape);
-        if (slot->entry == 0 && grown) {
-            CHECK(store_key(ctx, grown, key, shape, err));
-            *slot = (hash_slot){hashes[rest.row], (uint32_t)grown->keys.count};
-        }
-        ids[rest.row] = slot->entry - 1;
+        CHECK(number_key(ctx, table, grown, key, hashes[rest.row], &ids[rest.row], shape, err));
     }
     return NOCK_OK;
 }
@@ -376,8 +393,11 @@ static nock_status add_keys(nock_context *ctx, key_table *table, const uint64_t 
             return NOCK_OK;
         }
     }
-    /* While the table is small, room for four times the keys leaves few out of their homes. */
-    int64_t roomy = min_int64(4 * (table->keys.count + count), CACHED_SLOTS / 4);
+    /* While the table is small, room for four times the keys leaves few out of their homes. A few
+     * rows would not repay clearing it. */
+    int64_t roomy = table->rows_seen < KEY_BLOCK
+                        ? 0
+                        : min_int64(4 * (table->keys.count + count), CACHED_SLOTS / 4);
     CHECK(hash_table_reserve(ctx, &table->hashed, max_int64(count, roomy - table->hashed.count),
                              err));
     CHECK(probe(ctx, table, table, keys, count, ids, err));
@@ -460,7 +480,7 @@ nock_status key_table_widen(nock_context *ctx, key_table *table, int64_t words, 
     for (int64_t start = 0; start < narrow.keys.count; start += STEP) {
         int64_t count = min_int64(narrow.keys.count - start, STEP);
         uint8_t valid[STEP / 8];
-        memset(keys, 0, sizeof keys);
+        memset(keys, 0, count * words * sizeof *keys);
         for (int64_t i = 0; i < count; i++) {
             const uint8_t *from = (const uint8_t *)key_table_key(&narrow, start + i);
             uint8_t *to = (uint8_t *)(keys + i * words);

@@ -113,12 +113,15 @@ static uint64_t read_plain_integers(const char *data, const int64_t *offsets, in
     return outside[0] | outside[1];
 }
 
+/* Room for 64 rows of the longest integers, with what is read around them. */
+#define LONGEST (WORD_DIGITS + 1)
+#define COPIED_BYTES (LOOK_BACK + 64 * LONGEST + NOCK_VIEW_INLINE_SIZE)
+
 /* The same for the rows of any layout, by way of a padded copy. */
 static uint64_t read_copied_integers(const nock_span *span, int64_t first, uint64_t wanted,
                                      int64_t count, integer_range range, int64_t *out)
 {
-    enum { LONGEST = WORD_DIGITS + 1 };
-    char data[LOOK_BACK + 64 * LONGEST + NOCK_VIEW_INLINE_SIZE];
+    char data[COPIED_BYTES];
     int64_t offsets[65];
     memset(data, 0, LOOK_BACK);
     offsets[0] = LOOK_BACK;
@@ -141,22 +144,37 @@ static uint64_t read_copied_integers(const nock_span *span, int64_t first, uint6
     return read_plain_integers(data, offsets, count, range, out);
 }
 
+/* The same for rows with offsets, which need a copy only at the ends of the data. */
+static uint64_t read_adjacent_integers(const nock_span *span, int64_t first, uint64_t wanted,
+                                       int64_t count, integer_range range, int64_t *out)
+{
+    char copy[COPIED_BYTES];
+    int64_t offsets[65];
+    const char *data = span->extra;
+    int64_t start = nock_span_integer(span, first);
+    int64_t size = nock_span_integer(span, first + count) - start;
+    bool is_inner = start >= LOOK_BACK && start + size < nock_span_integer(span, span->length);
+    if (!is_inner && (size == 0 || size >= COPIED_BYTES - LOOK_BACK))
+        return read_copied_integers(span, first, wanted, count, range, out);
+
+    if (!is_inner) {
+        memset(copy, 0, LOOK_BACK);
+        *(char *)mempcpy(copy + LOOK_BACK, data + start, size) = 0;
+    }
+    rebase_offsets((const uint8_t *)span->values + first * span->width, span->width, count + 1,
+                   is_inner ? 0 : start - LOOK_BACK, offsets, 8);
+    return read_plain_integers(is_inner ? data : copy, offsets, count, range, out);
+}
+
 static nock_status read_integers(const cast_rows *rows, int64_t first, int64_t count, int64_t *out,
                                  nock_error *err)
 {
     const nock_span *span = &rows->span;
     integer_range range = integer_range_of(rows->converter->to);
     uint64_t wanted = bits_load(rows->wanted, first, count);
-    uint64_t failed;
-    if (span->layout == NOCK_LAYOUT_BINARY && nock_span_integer(span, first) >= LOOK_BACK &&
-        nock_span_integer(span, first + count) < nock_span_integer(span, span->length)) {
-        int64_t offsets[65];
-        rebase_offsets((const uint8_t *)span->values + first * span->width, span->width, count + 1,
-                       0, offsets, 8);
-        failed = read_plain_integers(span->extra, offsets, count, range, out);
-    } else {
-        failed = read_copied_integers(span, first, wanted, count, range, out);
-    }
+    uint64_t failed = span->layout == NOCK_LAYOUT_BINARY
+                          ? read_adjacent_integers(span, first, wanted, count, range, out)
+                          : read_copied_integers(span, first, wanted, count, range, out);
 
     for (failed &= wanted; failed; failed &= failed - 1) {
         int64_t i = __builtin_ctzll(failed);

@@ -102,15 +102,16 @@ static nock_status draw_sample(nock_context *ctx, const nock_datum *column, nock
 {
     int64_t size = (int64_t)(pow((double)column->length, 2.0 / 3) / 2);
     int64_t stride = column->length / size;
-    int32_t width = column->type->width;
-    int64_t count = 0;
-    CHECK(result_new(ctx, column->type, size, out, err));
-    for (int64_t i = 0; i < size; i++) {
-        nock_span row = column_rows(column, i * stride + (int64_t)(hash_integer(0, i) % stride), 1);
-        memcpy((char *)values_of(*out) + count * width, row.values, width);
-        count += nock_span_is_valid(&row, 0);
-    }
-    (*out)->datum.length = count;
+    int64_t *rows;
+    nock_chunked *drawn;
+    CHECK(ALLOCATE(rows, size));
+    for (int64_t i = 0; i < size; i++)
+        rows[i] = i * stride + (int64_t)(hash_integer(0, i) % stride);
+    nock_status status = gather_column(ctx, column, (row_list){rows, size}, &drawn, err);
+    memory_free(rows);
+    CHECK(status);
+    *out = nock_array_retain(drawn->chunks[0]);
+    nock_chunked_release(drawn);
     return NOCK_OK;
 }
 

@@ -1,6 +1,9 @@
 /* Turning the words of a round into items: a code that fits above a row's number. */
 #include "compute/kernels/sort/rounds.h"
 
+/* So few words are searched sooner than vectors are set up for it. */
+#define FEW_WORDS 32
+
 typedef struct word_extent {
     uint64_t ends[2];
     unsigned classes;
@@ -62,6 +65,19 @@ nock_status skip_shared_bytes(sort_round *round, row_range range, nock_error *er
 static void cover_words(word_extent *found, const uint64_t *words, const uint8_t *classes,
                         int64_t count)
 {
+    if (count <= FEW_WORDS) {
+        word_extent so_far = *found;
+        for (int64_t i = 0; i < count; i++) {
+            uint64_t is_value = -(uint64_t)(classes[i] == ROW_VALUE);
+            uint64_t low = words[i] | ~is_value;
+            uint64_t high = words[i] & is_value;
+            so_far.ends[0] = low < so_far.ends[0] ? low : so_far.ends[0];
+            so_far.ends[1] = high > so_far.ends[1] ? high : so_far.ends[1];
+            so_far.classes |= 1U << classes[i];
+        }
+        *found = so_far;
+        return;
+    }
     uint8_t any = 0;
     for (int64_t i = 0; i < count; i++)
         any |= classes[i];
