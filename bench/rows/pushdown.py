@@ -82,8 +82,8 @@ def folder():
 
 
 ROWS = {
-    "pushdown: 1,000 neighbouring rows": selective,
-    "pushdown: 4 columns of 45% of the rows": broad,
-    "pushdown: 30 scattered rows": scattered,
-    "pushdown: 1,000 files of 500 rows": folder,
+    "1,000 neighbouring rows": selective,
+    "4 columns of 45% of the rows": broad,
+    "30 scattered rows": scattered,
+    "1,000 files of 500 rows": folder,
 }

@@ -103,10 +103,10 @@ def first_comments():
 
 
 ROWS = {
-    "lineitem query: TPC-H Q1": pricing_summary,
-    "lineitem query: group by order": partial(largest_groups, "l_orderkey"),
-    "lineitem query: group by part": partial(largest_groups, "l_partkey"),
-    "lineitem query: group by supplier": partial(largest_groups, "l_suppkey"),
-    "lineitem query: count distinct comments": distinct_comments,
-    "lineitem query: first 10 by comment": first_comments,
+    "TPC-H Q1": pricing_summary,
+    "group by order": partial(largest_groups, "l_orderkey"),
+    "group by part": partial(largest_groups, "l_partkey"),
+    "group by supplier": partial(largest_groups, "l_suppkey"),
+    "count distinct comments": distinct_comments,
+    "first 10 by comment": first_comments,
 }

@@ -104,6 +104,8 @@ int64_t sweep_allocations(nock_status (*job)(nock_context *ctx, void *state, noc
         faulty_heap heap = {.until_fault = INT64_MAX};
         nock_context *ctx;
         OK(nock_context_create(&allocator, &heap, NULL, &ctx, &test_error));
+        /* Kernels choose their way by the threads, which must not follow the machine here. */
+        nock_context_set_threads(ctx, 2);
         heap.until_fault = fault;
         test_error = (nock_error){0};
         nock_status status = job(ctx, state, &test_error);

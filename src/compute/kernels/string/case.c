@@ -296,16 +296,21 @@ static nock_status change_text_by_variant(case_walk *walk, int variant, nock_err
     }
 }
 
+static case_walk walk_of(const kernel_run *run, const nock_span *rows)
+{
+    return (case_walk){run,
+                       rows,
+                       string_data(rows),
+                       string_offset(rows, rows->length),
+                       common_characters(),
+                       .shift = -string_offset(rows, 0),
+                       .cased_end = -1};
+}
+
 /* Returns false at the first character that changes size. */
 static bool change_in_place(const nock_span *rows, int variant, uint8_t *out)
 {
-    case_walk walk = {NULL,
-                      rows,
-                      string_data(rows),
-                      string_offset(rows, rows->length),
-                      common_characters(),
-                      .shift = -string_offset(rows, 0),
-                      .cased_end = -1};
+    case_walk walk = walk_of(NULL, rows);
     walk.writer.start = out;
     return change_text_by_variant(&walk, variant, NULL) == NOCK_OK;
 }
@@ -316,13 +321,7 @@ static nock_status make_unicode_case(const kernel_run *run, nock_array **out, no
     int variant = run->binding->function->variant;
     const nock_span *rows = &run->operands[0];
     int64_t size = string_bytes(rows);
-    case_walk walk = {run,
-                      rows,
-                      string_data(rows),
-                      string_offset(rows, rows->length),
-                      common_characters(),
-                      .shift = -string_offset(rows, 0),
-                      .cased_end = -1};
+    case_walk walk = walk_of(run, rows);
     bytes_writer *writer = &walk.writer;
 
     /* A little more, so that a few characters can grow without a move. */
