@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/context.h"
+#include "base/heap.h"
 
 /* No machine has more, and the balance cannot wrap below it. */
 #define LARGEST_BLOCK (INT64_C(1) << 47)
@@ -112,7 +113,7 @@ void *memory_resize(nock_context *ctx, void *block, int64_t size, nock_error *er
 bool memory_should_shrink(const void *block, int64_t size)
 {
     int64_t held = memory_size(block);
-    bool stays_in_place = header_of(block)->ctx->allocator.reallocate != NULL;
+    bool stays_in_place = header_of(block)->ctx->allocator.reallocate == heap_reallocate;
     return size < held / 2 || (stays_in_place && held - size >= LEAST_GIVEN_BACK);
 }
 

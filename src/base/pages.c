@@ -1,7 +1,6 @@
 /* A block is the start of the smallest spare range that holds it, or else fresh pages. */
 #include "base/pages.h"
 
-#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -149,23 +148,21 @@ void *pages_take(page_pool *pool, size_t size)
     return cut_fresh(pool, size, size);
 }
 
-/* From the largest spares, so that whole huge pages go, in few calls. */
-static void keep_at_most(page_pool *pool, size_t bytes)
+/* Unmaps the spare that has waited longest, or its first huge pages if those make up `enough`. */
+static void evict_oldest(page_pool *pool, size_t enough)
 {
-    while (pool->spare_bytes > bytes) {
-        page_range *largest = pool->spares;
-        for (int i = 1; i < pool->spare_count; i++)
-            largest = pool->spares[i].size > largest->size ? &pool->spares[i] : largest;
-        size_t size = pool->spare_bytes - bytes;
-        size += bytes_to_huge_page(largest->start + size);
-        size = size < largest->size ? size : largest->size;
-        unmap((page_range){cut_spare(pool, largest, size), size});
-    }
+    page_range *oldest = pool->spares;
+    for (int i = 1; i < pool->spare_count; i++)
+        oldest = pool->spares[i].age < oldest->age ? &pool->spares[i] : oldest;
+    size_t size = oldest->size;
+    if (enough < size && enough + bytes_to_huge_page(oldest->start + enough) < size)
+        size = enough + bytes_to_huge_page(oldest->start + enough);
+    unmap((page_range){cut_spare(pool, oldest, size), size});
 }
 
 void pages_give_back(page_pool *pool, void *block, size_t size)
 {
-    page_range range = {block, whole_pages(size)};
+    page_range range = {block, whole_pages(size), ++pool->returns};
     page_range *after = spare_starting_at(pool, end_of(range));
     if (after) {
         range.size += after->size;
@@ -174,18 +171,18 @@ void pages_give_back(page_pool *pool, void *block, size_t size)
 
     page_range *before = spare_ending_at(pool, range.start);
     if (before) {
-        before->size += range.size;
-    } else if (pool->spare_count < MOST_SPARE_RANGES) {
+        *before = (page_range){before->start, before->size + range.size, range.age};
+    } else {
+        if (pool->spare_count == MOST_SPARE_RANGES)
+            evict_oldest(pool, SIZE_MAX);
         int index = spare_from(pool, range.start);
         page_range *place = &pool->spares[index];
         memmove(place + 1, place, (pool->spare_count++ - index) * sizeof *place);
         *place = range;
-    } else {
-        unmap(range);
-        return;
     }
     pool->spare_bytes += range.size;
-    keep_at_most(pool, pool->limit);
+    while (pool->spare_bytes > pool->limit)
+        evict_oldest(pool, pool->spare_bytes - pool->limit);
 }
 
 bool pages_resize(page_pool *pool, void *block, size_t old_size, size_t new_size)

@@ -6,12 +6,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define MOST_SPARE_RANGES 4096
 
 typedef struct page_range {
     char *start;
     size_t size;
+    uint64_t age; /* of a spare: the pool's `returns` when it last grew */
 } page_range;
 
 /* Starts as zeros, with a limit. For one thread at a time. */
@@ -21,6 +23,7 @@ typedef struct page_pool {
     size_t carved_bytes; /* all that was ever fresh */
     page_range fresh;    /* mapped, and not yet handed out */
     bool fresh_is_huge;
+    uint64_t returns; /* how many blocks were given back */
     int spare_count;
     page_range spares[MOST_SPARE_RANGES]; /* by address; no two touch */
 } page_pool;

@@ -138,6 +138,18 @@ TEST(large_blocks_are_reused)
     memory_free(block);
 }
 
+TEST(a_large_buffer_gives_back_what_it_no_longer_needs)
+{
+    nock_buffer *buffer;
+    int64_t before = nock_context_bytes_in_use(NULL);
+    OK(buffer_allocate(NULL, 4 << 20, &buffer, &test_error));
+    memset(buffer->data, 7, 3 << 20);
+    OK(buffer_resize(NULL, &buffer, 3 << 20, &test_error));
+    assert_in_range(nock_context_bytes_in_use(NULL) - before, 3 << 20, (3 << 20) + 256);
+    assert_int_equal(buffer->data[(3 << 20) - 1], 7);
+    nock_buffer_release(buffer);
+}
+
 TEST(a_wrapped_owner_is_released_once_after_its_slices)
 {
     counting_heap owner = {0};
@@ -183,6 +195,7 @@ int main(void)
         cmocka_unit_test(the_memory_limit_refuses_and_recovers),
         cmocka_unit_test(an_allocated_buffer_is_the_callers_to_fill),
         cmocka_unit_test(large_blocks_are_reused),
+        cmocka_unit_test(a_large_buffer_gives_back_what_it_no_longer_needs),
         cmocka_unit_test(a_wrapped_owner_is_released_once_after_its_slices),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -64,7 +64,33 @@ TEST(more_spares_than_can_be_listed_are_unmapped)
         blocks[i][0] = blocks[i][SIZE - 1] = 1;
         pages_give_back(&pool, blocks[i], SIZE);
     }
-    assert_in_range(pool.spare_count, 1, 100);
+    assert_in_range(pool.spare_count, 1, MOST_SPARE_RANGES);
+}
+
+/* Leaves `count` holes between live blocks, and then uses one large block again and again. */
+static void expect_reuse_among_holes(size_t limit, int count)
+{
+    enum { SIZE = 64 << 10 };
+    static char *holes[MOST_SPARE_RANGES];
+    start_pool(limit);
+    for (int i = 0; i < count; i++) {
+        holes[i] = pages_take(&pool, SIZE);
+        assert_non_null(pages_take(&pool, SIZE));
+    }
+    for (int i = 0; i < count; i++)
+        pages_give_back(&pool, holes[i], SIZE);
+    for (int turn = 0; turn < 3; turn++) {
+        char *block = pages_take(&pool, 4 * MIB);
+        assert_int_equal(block[0], turn);
+        block[0]++;
+        pages_give_back(&pool, block, 4 * MIB);
+    }
+}
+
+TEST(old_holes_make_way_for_a_block_that_is_used_again)
+{
+    expect_reuse_among_holes(SIZE_MAX, MOST_SPARE_RANGES);
+    expect_reuse_among_holes(8 * MIB, 128);
 }
 
 static void check_spares(void)
@@ -116,6 +142,7 @@ int main(void)
         cmocka_unit_test(a_freed_block_serves_smaller_ones_and_the_start_of_a_larger),
         cmocka_unit_test(a_block_grows_and_shrinks_where_it_lies),
         cmocka_unit_test(more_spares_than_can_be_listed_are_unmapped),
+        cmocka_unit_test(old_holes_make_way_for_a_block_that_is_used_again),
         cmocka_unit_test(blocks_never_overlap_and_spares_stay_within_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
