@@ -92,6 +92,16 @@ bool program_only_selects(const program *self)
     return true;
 }
 
+bool program_computes_on_dictionary(const program *self)
+{
+    const int64_t *arguments = self->arguments.items;
+    for (int64_t i = 0; i < self->arguments.count; i++) {
+        if (step_at(self, arguments[i])->type->layout == NOCK_LAYOUT_DICTIONARY)
+            return true;
+    }
+    return false;
+}
+
 void program_mark_inputs(const program *self, bool *used)
 {
     for (int64_t i = 0; i < self->steps.count; i++) {

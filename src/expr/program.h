@@ -61,6 +61,9 @@ int64_t program_step_column(const program *self, int64_t step);
 /* Whether every step is an input. */
 bool program_only_selects(const program *self);
 
+/* Whether some call has a dictionary as an argument. */
+bool program_computes_on_dictionary(const program *self);
+
 /* Sets `used[column]` for each input. */
 void program_mark_inputs(const program *self, bool *used);
 

@@ -1,6 +1,7 @@
 /* Running a plan on one piece. */
 #include "query/piece.h"
 
+#include "compute/grouping.h"
 #include "core/datum.h"
 #include "core/span.h"
 
@@ -120,13 +121,15 @@ done:
     return status;
 }
 
-/* What a step filters and computes is still in cache when the groups consume it. */
+/* What a step filters and computes is still in cache when the groups consume it. But a call on a
+ * dictionary would run on all its values again at every step. */
 static nock_status group_by_steps(nock_context *ctx, const plan *steps, const nock_batch *rows,
                                   const nock_array *mask, piece *self, nock_error *err)
 {
     int64_t length = rows->datum.length;
     bool copies = self->passed < length || !program_only_selects(&steps->rows);
-    int64_t most = copies ? length / self->passed * STEP_ROWS : length;
+    bool has_steps = copies && !program_computes_on_dictionary(&steps->rows);
+    int64_t most = has_steps ? length / self->passed * STEP_ROWS : length;
 
     CHECK(grouping_for_plan(ctx, steps, &self->groups, err));
     for (int64_t start = 0, count = 0; start < length; start += most) {
@@ -135,7 +138,7 @@ static nock_status group_by_steps(nock_context *ctx, const plan *steps, const no
             CHECK(nock_grouping_consume(self->groups, (nock_datum **)self->columns, count, err));
         handles_free(MOVE(self->columns), steps->rows.outputs.count);
     }
-    return NOCK_OK;
+    return grouping_settle(self->groups, err);
 }
 
 nock_status piece_run(nock_context *ctx, const plan *steps, piece *self, bool groups_apart,

@@ -107,11 +107,18 @@ static void empty_window(query *self)
 static nock_status run_piece(void *state, int64_t index, nock_error *err)
 {
     const query *self = state;
-    piece *part = piece_at(self, index);
+    piece *part = piece_at(self, self->delivered + index);
     (void)err;
-    part->failure.status =
-        piece_run(self->ctx, &self->steps, part, self->groups_apart, &part->failure);
+    if (part->batch)
+        part->failure.status =
+            piece_run(self->ctx, &self->steps, part, self->groups_apart, &part->failure);
     return NOCK_OK;
+}
+
+/* Runs the pieces that are not delivered, and still hold their rows. */
+static nock_status run_window(query *self, int64_t bytes, nock_error *err)
+{
+    return pool_run(self->ctx, self->window.count - self->delivered, bytes, run_piece, self, err);
 }
 
 /* Replaces the window with the next one, and runs it. */
@@ -119,7 +126,9 @@ static nock_status advance_window(query *self, nock_error *err)
 {
     int64_t threads = nock_context_threads(self->ctx);
     int64_t most_bytes = size_multiply(threads, WINDOW_BYTES_PER_THREAD);
-    int64_t most_pieces = size_multiply(threads, WINDOW_PIECES_PER_THREAD);
+    /* A grouping's first window is the likeliest to run twice. */
+    bool is_trial = self->groups_apart && self->window.count == 0;
+    int64_t most_pieces = size_multiply(threads, is_trial ? 1 : WINDOW_PIECES_PER_THREAD);
     int64_t window_rows = 0;
     int64_t bytes = 0;
 
@@ -139,7 +148,7 @@ static nock_status advance_window(query *self, nock_error *err)
         window_rows = size_add(window_rows, rows);
         bytes = size_add(bytes, size_multiply(rows, self->uncut_row_bytes));
     }
-    return pool_run(self->ctx, self->window.count, bytes, run_piece, self, err);
+    return run_window(self, bytes, err);
 }
 
 static nock_status next_rows(query *self, nock_batch **out, nock_error *err)
@@ -161,12 +170,9 @@ static nock_status next_rows(query *self, nock_batch **out, nock_error *err)
 /* Once most rows of a piece are groups or distinct values of their own, merging costs as much as
  * grouping, and later pieces go straight to `all`. Those that ran meanwhile run again, or the
  * window would show. */
-static nock_status add_piece(query *self, nock_grouping *all, piece *part, nock_error *err)
+static nock_status add_piece(query *self, nock_grouping *all, const piece *part, nock_error *err)
 {
-    if (part->groups && !self->groups_apart)
-        CHECK(piece_run(self->ctx, &self->steps, part, false, err));
-    else
-        CHECK(error_repeat(&part->failure, err));
+    CHECK(error_repeat(&part->failure, err));
     if (part->passed == 0)
         return NOCK_OK;
     if (!part->groups)
@@ -176,7 +182,8 @@ static nock_status add_piece(query *self, nock_grouping *all, piece *part, nock_
     for (int64_t i = 0; i < all->aggregate_count; i++)
         merged = max_int64(merged, part->groups->aggregates[i].distinct);
     self->groups_apart = merged <= part->passed / FEWEST_ROWS_A_GROUP;
-    return nock_grouping_merge(all, part->groups, err);
+    CHECK(nock_grouping_merge(all, part->groups, err));
+    return self->groups_apart ? NOCK_OK : run_window(self, INT64_MAX, err);
 }
 
 static nock_status find_groups(query *self, nock_error *err)
@@ -193,8 +200,8 @@ static nock_status find_groups(query *self, nock_error *err)
     self->groups_apart = true;
     while (self->source) {
         TRY(advance_window(self, err));
-        for (int64_t i = 0; i < self->window.count; i++)
-            TRY(add_piece(self, all, piece_at(self, i), err));
+        while (self->delivered < self->window.count)
+            TRY(add_piece(self, all, piece_at(self, self->delivered++), err));
     }
     empty_window(self);
     TRY(error_repeat(&self->failure, err));

@@ -196,6 +196,7 @@ static int64_t bytes_read_for(question asked)
 {
     nock_context *ctx = NULL;
     OK(nock_context_create(NULL, NULL, NULL, &ctx, &test_error));
+    nock_context_set_threads(ctx, 2); /* with more, reading a column twice pays less often */
     OK(ask(ctx, &asked, &test_error));
     int64_t count = nock_context_bytes_read(ctx);
     nock_context_release(ctx);

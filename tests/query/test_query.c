@@ -240,6 +240,28 @@ TEST(queries_survive_each_failed_allocation)
         assert_true(sweep_allocations(query_job, &queries[i]) > 10);
 }
 
+/* A full piece, whose keys are so many that the short one after it must run again. */
+static nock_status stepped_job(nock_context *ctx, void *state, nock_error *err)
+{
+    clauses given = {"id % 9 = 0", "sum(id + 1)", .group_by = "id"};
+    nock_reader *rows = NULL;
+    nock_table *table = NULL;
+    CHECK(nock_reader_from_table(ctx, state, 0, &rows, err));
+    nock_status status = run_query(ctx, rows, given, &table, err);
+    assert_true(!table || nock_table_length(table) == 10000);
+    nock_table_release(table);
+    return status;
+}
+
+TEST(steps_and_a_second_run_survive_each_failed_allocation)
+{
+    source rows = {90000, 1};
+    nock_table *table = NULL;
+    OK(run_query(NULL, open_source(NULL, &rows), (clauses){.select = "id"}, &table, &test_error));
+    assert_true(sweep_allocations(stepped_job, table) > 10);
+    nock_table_release(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +277,7 @@ int main(void)
         cmocka_unit_test(a_description_survives_each_failed_allocation),
         cmocka_unit_test(every_layout_gives_the_same_answer),
         cmocka_unit_test(queries_survive_each_failed_allocation),
+        cmocka_unit_test(steps_and_a_second_run_survive_each_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

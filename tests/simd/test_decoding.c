@@ -243,6 +243,12 @@ TEST(long_checksums_agree_at_every_level)
         FOR_EACH_DECODING (routines)
             assert_int_equal(routines->crc32(5, bytes + 1, size),
                              simd_scalar_crc32(5, bytes + 1, size));
+#ifdef __x86_64__
+        /* A processor with wider multiplications gives this one only what those leave. */
+        if (simd_table_of(SIMD_AVX2))
+            assert_int_equal(simd_avx2_crc32(5, bytes + 1, size),
+                             simd_scalar_crc32(5, bytes + 1, size));
+#endif
     }
 }
 
