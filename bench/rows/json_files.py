@@ -128,8 +128,8 @@ def streaming_memory():
 
 
 ROWS = (
-    {f"json read: {name}": partial(reading, name) for name in TABLES | RECORDS}
-    | {"json read: 100,000 flights as one array": reading_an_array}
-    | {f"json write: {name}": partial(writing, name) for name in (*TABLES, "nested", "escapes")}
+    {f"read {name}": partial(reading, name) for name in TABLES | RECORDS}
+    | {"read 100,000 flights as one array": reading_an_array}
+    | {f"write {name}": partial(writing, name) for name in (*TABLES, "nested", "escapes")}
 )
 NOTES = {"Peak memory of `nock convert` from JSON": streaming_memory}

@@ -98,7 +98,7 @@ def computed_total():
 
 
 ROWS = {
-    "query: filter, group, sort": grouped,
-    "query: best 100 rows": best_rows,
-    "query: like, multiply, sum": computed_total,
+    "filter, group, sort": grouped,
+    "best 100 rows": best_rows,
+    "like, multiply, sum": computed_total,
 }
