@@ -32,15 +32,18 @@ def peak_of(job):
     return max(0, status_bytes("VmHWM") - before)
 
 
-def command_peak(*arguments):
-    """The peak of resident memory of a run of `nock`, in MB."""
+def process_peak(*command):
+    """The peak of resident memory of a program, in MB."""
     # A child's peak starts from its parent's, so a small process stands between.
     launcher = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    command = [sys.executable, "-c", launcher, BUILD_DIR / "bin" / "nock", *arguments]
-    return int(subprocess.check_output(command)) * 1024 / 1e6
+    return int(subprocess.check_output([sys.executable, "-c", launcher, *command])) * 1024 / 1e6
+
+
+def command_peak(*arguments):
+    return process_peak(BUILD_DIR / "bin" / "nock", *arguments)
 
 
 def peak_of_conversion(path):

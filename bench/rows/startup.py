@@ -6,6 +6,7 @@ import sys
 import tempfile
 
 from harness import best_times
+from memory import process_peak
 from results import Result
 
 ROUNDS = 15
@@ -33,3 +34,17 @@ def results(wanted):
             return Result(best["nock"] - alone, {"pyarrow": best["pyarrow"] - alone})
 
         return {name: measure(script) for name, script in SCRIPTS.items() if wanted(name)}
+
+
+def resident():
+    modules = "import {0}.compute, {0}.csv, {0}.ipc, {0}.parquet"
+    scripts = {"Python alone": "pass"} | {
+        name: modules.format(name) for name in ("nock", "pyarrow")
+    }
+    return ", ".join(
+        f"{name} {process_peak(sys.executable, '-c', script):.0f} MB"
+        for name, script in scripts.items()
+    )
+
+
+NOTES = {"Memory of a process that has imported compute, csv, ipc and parquet": resident}

@@ -10,8 +10,9 @@
 /* A mapping has this much room after the block that it is made for. */
 #define MAPPED_AHEAD ((size_t)32 << 20)
 
-/* A program that needs no more than this, in small blocks, is spared the weight of huge pages. */
-#define MOST_IN_SMALL_PAGES ((size_t)16 << 20)
+/* A huge page is resident whole, so there are none until a block or all of them reach these. */
+#define LEAST_HUGE_BLOCK ((size_t)4 << 20)
+#define LEAST_HUGE_TOTAL ((size_t)16 << 20)
 
 /* Pages are 16 or 64 KiB on some Arm systems, and munmap refuses to start inside one. */
 static size_t whole_pages(size_t size)
@@ -86,7 +87,7 @@ static char *cut_fresh(page_pool *pool, size_t size, size_t block_size)
 {
     pool->carved_bytes += size;
     if (!pool->fresh_is_huge &&
-        (block_size >= HUGE_PAGE || pool->carved_bytes > MOST_IN_SMALL_PAGES)) {
+        (block_size >= LEAST_HUGE_BLOCK || pool->carved_bytes >= LEAST_HUGE_TOTAL)) {
         madvise(pool->fresh.start, pool->fresh.size, MADV_HUGEPAGE);
         pool->fresh_is_huge = true;
     }
@@ -201,5 +202,6 @@ void pages_trim(page_pool *pool)
     while (pool->spare_count > 0)
         unmap(pool->spares[--pool->spare_count]);
     pool->spare_bytes = 0;
+    pool->carved_bytes = 0;
     drop_fresh(pool);
 }

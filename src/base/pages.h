@@ -20,7 +20,7 @@ typedef struct page_range {
 typedef struct page_pool {
     size_t limit; /* of spare_bytes */
     size_t spare_bytes;
-    size_t carved_bytes; /* all that was ever fresh */
+    size_t carved_bytes; /* all that was cut from `fresh` since the last trim */
     page_range fresh;    /* mapped, and not yet handed out */
     bool fresh_is_huge;
     uint64_t returns; /* how many blocks were given back */

@@ -13,9 +13,9 @@ zstd_expander *zstd_expander_create(nock_context *ctx, nock_error *err);
 /* Whether, by their headers, zstd_expand would be quicker than libzstd on these frames. */
 bool zstd_expander_gains(zstd_expander *self, const uint8_t *bytes, int64_t size);
 
-/* Whether the frames are sound and fill just `out`. It also gives false for a checksum, a
- * dictionary or a skippable frame, and at a SIMD level without the loops. libzstd then has the last
- * word. */
+/* Whether the frames fill just `out`. As in libzstd, an offset may pass the window. It also gives
+ * false for a checksum, a dictionary or a skippable frame, and at a SIMD level without the loops.
+ * libzstd then has the last word. */
 bool zstd_expand(zstd_expander *self, const uint8_t *bytes, int64_t size, uint8_t *out,
                  int64_t out_size);
 

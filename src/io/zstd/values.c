@@ -277,7 +277,7 @@ static int64_t compress_block(zstd_values *self, frame_writer *frame, int64_t *s
     uint8_t *end = zstd_put_literals(self->block, &self->coder, bytes, literals);
     end = put_sequences(end, self, count, listed, is_first ? frame->distance : 0);
 
-    /* The short block that sets the offset is kept even though it grows. */
+    /* The short block that sets the offset is kept even though it grows, as RFC 8878 allows. */
     int64_t length = end - self->block;
     if (length >= min_int64(*size + (is_first ? 32 : 0), BLOCK_BYTES)) {
         self->coder.ratio = 0;
