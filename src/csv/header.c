@@ -204,6 +204,40 @@ static nock_status report_title(const inspection *self, nock_error *err)
                             mark_if_cut(&shown), text_block_line(&self->sample, header_start));
 }
 
+static nock_status report_rival(const inspection *self, nock_error *err)
+{
+    const csv_outline *best = self->best;
+    int64_t line =
+        text_block_line(&self->sample, offset_of_field(best, best->records[best->rival].first));
+    return input_add_notice(text_source_input(self->source), err,
+                            "line %" PRId64 " looks like a header, and is read as a row; if all "
+                            "above it is a title, set skip_rows (--skip-rows) to %" PRId64,
+                            line, line - 1);
+}
+
+/* For a given separator that leaves one column. Commas that split every row may be separators, and
+ * so are not taken for decimal marks. */
+static nock_status doubt_separator(inspection *self, nock_error *err)
+{
+    csv_outline *tried = &self->outlines[self->best == self->outlines];
+    csv_dialect dialect = self->best->dialect;
+    for (const char *each = CSV_SEPARATORS; *each; each++) {
+        dialect.marks.delimiter = (uint8_t)*each;
+        CHECK(csv_outline_make(self->ctx, self->settings, &dialect, &self->sample, self->start,
+                               tried, err));
+        if (tried->header > 0 || tried->count < 2 || tried->score < tried->count)
+            continue;
+        if (*each == ',' && !self->settings->decimal_point)
+            self->settings->decimal_point = '.';
+        return input_add_notice(
+            text_source_input(self->source), err,
+            "the given delimiter leaves one column, where %s would make %" PRId64
+            "; a delimiter to write is an option of the output",
+            *each == '\t' ? "a tab" : (char[]){'"', *each, '"', 0}, tried->records[0].count);
+    }
+    return NOCK_OK;
+}
+
 static nock_status add_name(const inspection *self, int64_t column, char *room, csv_header *out,
                             nock_error *err)
 {
@@ -265,6 +299,8 @@ static nock_status conclude(inspection *self, csv_header *out, nock_error *err)
     const csv_record *header = &best->records[best->header];
 
     CHECK(text_source_check(self->source, &self->sample, out->start, err));
+    if (settings->dialect.marks.delimiter && settings->has_header && header->count == 1)
+        CHECK(doubt_separator(self, err));
     settings->dialect = best->dialect;
     if (settings->trims_spaces == CSV_AUTO)
         settings->dialect.trims_spaces &= settings->has_header && header->is_spaced;
@@ -272,6 +308,8 @@ static nock_status conclude(inspection *self, csv_header *out, nock_error *err)
         settings->skips_null_rows = CSV_YES;
     if (best->header > 0)
         CHECK(report_title(self, err));
+    if (best->rival > 0 && !settings->column_names.is_given)
+        CHECK(report_rival(self, err));
     if (settings->has_header && !settings->column_names.is_given &&
         csv_outline_lacks_header(settings, best))
         CHECK(input_add_notice(text_source_input(self->source), err,

@@ -190,6 +190,19 @@ static int64_t find_header(const csv_settings *settings, const csv_outline *self
     return 0;
 }
 
+/* The first record that is text between an empty line and typed rows, or 0. */
+static int64_t find_rival(const csv_settings *settings, const csv_outline *self)
+{
+    for (int64_t index = self->header + 1; index <= min_int64(self->count - 2, MOST_TITLE_ROWS);
+         index++) {
+        evidence found = self->records[index].follows_gap ? weigh(settings, self, index)
+                                                          : (evidence){false, false};
+        if (found.is_all_text && found.has_typed_below)
+            return index;
+    }
+    return 0;
+}
+
 static bool has_padding_above(const csv_outline *self, const csv_record *header)
 {
     const uint32_t *ends = csv_index_ends(&self->index);
@@ -216,8 +229,15 @@ nock_status csv_outline_make(nock_context *ctx, const csv_settings *settings,
 
     csv_settings tried = *settings;
     tried.dialect = *dialect;
-    if (settings->has_header && settings->skip_rows < 0)
+    if (settings->has_header && settings->skip_rows < 0) {
         out->header = find_header(&tried, out);
+        out->rival = find_rival(&tried, out);
+    }
+    /* One field cannot be the header of wider rows. */
+    if (out->records[out->header].count == 1 && out->records[out->rival].count > 1 && out->rival) {
+        out->header = out->rival;
+        out->rival = 0;
+    }
     const csv_record *header = &out->records[out->header];
     out->is_padded = settings->has_header && has_padding_above(out, header);
     for (int64_t i = out->header; header->count > 1 && i < out->count; i++)

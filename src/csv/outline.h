@@ -25,6 +25,7 @@ typedef struct csv_outline {
     csv_record records[OUTLINE_RECORDS]; /* empty ones left out */
     int64_t count;
     int64_t header;
+    int64_t rival;  /* a later record that looks like a header too, or 0 */
     bool is_padded; /* a line above the header has empty fields up to its width */
     int64_t score;  /* the records from the header on that have its width, if that is 2 or more */
 } csv_outline;

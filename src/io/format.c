@@ -49,7 +49,7 @@ static bool has_control_character(const uint8_t *head, int64_t size)
     return false;
 }
 
-static const char *foreign_kind(const uint8_t *head, int64_t size)
+const char *foreign_kind(const uint8_t *head, int64_t size)
 {
     for (int64_t i = 0; i < COUNT_OF(signatures); i++) {
         size_t length = strlen(signatures[i].start);

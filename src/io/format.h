@@ -42,6 +42,9 @@ typedef struct format_definition {
 NOCK_MUST_CHECK nock_status format_expect(nock_input *input, const format_definition *format,
                                           nock_error *err);
 
+/* What a file that starts so is, such as "a zip archive"; NULL if it has no known signature. */
+const char *foreign_kind(const uint8_t *head, int64_t size);
+
 /* Whether the first `size` bytes of `path` end with `extension`, in any letter case. */
 bool path_ends_with(const char *path, size_t size, const char *extension);
 

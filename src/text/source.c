@@ -7,6 +7,7 @@
 
 #include "base/context.h"
 #include "base/pool.h"
+#include "io/format.h"
 #include "simd/records.h"
 #include "text/encoding.h"
 
@@ -213,6 +214,10 @@ nock_status text_source_check(const text_source *source, const text_block *block
 {
     if (simd()->utf8_check(block->bytes, size) != UTF8_INVALID)
         return NOCK_OK;
+
+    const char *kind = block->first_line == 1 ? foreign_kind(block->bytes, block->size) : NULL;
+    if (kind)
+        return ERROR(NOCK_ERROR_INVALID, "it is not text, and looks like %s", kind);
 
     int64_t line = block->first_line;
     for (const uint8_t *at = block->bytes, *end = at + size;; line++) {

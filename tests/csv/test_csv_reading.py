@@ -1,5 +1,6 @@
 """CSV as people save it: spellings of files and values, and options that override guesses."""
 
+import bz2
 import gzip
 import io
 import warnings
@@ -396,6 +397,7 @@ def test_options_mean_what_they_do_in_pyarrow(content, kind, options):
     keyword = kind.replace("Options", "_options").lower()
     expected = pa.csv.read_csv(io.BytesIO(content), **{keyword: getattr(pa.csv, kind)(**options)})
     notice = "line 1 " if options.keys() == {"column_names"} else None
+    notice = "leaves one column" if options == {"delimiter": ","} else notice
     assert read(content, getattr(nock.csv, kind)(**options), notice=notice) == expected
 
 
@@ -403,3 +405,27 @@ def test_few_distinct_strings_are_encoded_on_request():
     options = ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=2)
     schema = pa.schema(nock.csv.read_csv(ROWS, convert_options=options).schema)
     assert schema.types == [pa.int64(), pa.string(), pa.dictionary(pa.int32(), pa.string())]
+
+
+def test_a_delimiter_that_is_absent_turns_no_separator_into_a_decimal_mark():
+    given = ParseOptions(delimiter=";")
+    table = read("a,b\n1,20\n3,40\n", given, notice='one column, where "," would make 2')
+    assert table.to_pydict() == {"a,b": ["1,20", "3,40"]}
+    assert read("price\n1,20\n3,40\n", given).to_pydict() == {"price": [1.2, 3.4]}
+
+
+def test_a_title_with_rows_as_wide_as_the_header_is_skipped_or_pointed_out():
+    rows = "\n\nid,amount\n1,5\n2,6\n"
+    table = read(f"Sales report\nGenerated:,2024-01-01{rows}", notice="skipped the title")
+    assert table.to_pydict() == {"id": [1, 2], "amount": [5, 6]}
+    assert (
+        len(read(f"Account,12345\nPeriod,January{rows}", notice="skip_rows (--skip-rows) to 3"))
+        == 4
+    )
+    assert read(f"Account,12345\nPeriod,January{rows}", ReadOptions(skip_rows=3)) == table
+    assert len(read("Sales 2024\n\namount\n1\n2\n", notice="line 3 looks like a header")) == 4
+
+
+def test_a_file_of_another_format_is_not_blamed_on_its_encoding():
+    with pytest.raises(ValueError, match="not text, and looks like bzip2"):
+        nock.csv.read_csv(bz2.compress(CLEAN.encode()))
