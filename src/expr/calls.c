@@ -34,6 +34,7 @@ static const struct alias {
     {"upper", "utf8_upper"},
     {"lower", "utf8_lower"},
     {"length", "utf8_length"},
+    {"len", "utf8_length"},
     {"char_length", "utf8_length"},
     {"octet_length", "binary_length"},
     {"trim", "utf8_trim_whitespace", .with_more = "utf8_trim"},

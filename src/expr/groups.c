@@ -89,6 +89,7 @@ static nock_status bind_on_rows(const scope *in, const syntax *node, const char 
     scope rows = {in->ctx,          in->schema, in->held,
                   in->groups->rows, role,       .parameters = in->parameters};
     int64_t step = UNBOUND;
+    CHECK(refuse_quoted_column(in, node, err));
     CHECK(bind_node(&rows, node, &step, err));
     *type = program_step_type(rows.target, step);
     return program_add_output(in->ctx, rows.target, step, err);
@@ -123,6 +124,9 @@ nock_status bind_aggregate(const scope *in, const syntax *call, const char *name
     for (int64_t i = 0; i < count; i++, argument = argument->next)
         TRY(bind_on_rows(in, argument, "another aggregate", &types[i], err));
     status = nock_grouping_bind(ctx, name, types, count, options, &binding, err);
+    /* Nobody typed the prefix of the grouped form. */
+    if (status != NOCK_OK && err && strncmp(err->message, "hash_", 5) == 0)
+        memmove(err->message, err->message + 5, strlen(err->message + 5) + 1);
     TRY(point_at(call->whole, status, err));
     TRY(handles_push(ctx, &in->groups->bindings, binding, err));
     TRY(add_group_column(in, call, step, err));

@@ -1,4 +1,5 @@
 /* Names: of columns, of earlier results, and of the fields of structs. */
+#include "base/scanner.h"
 #include "base/suggest.h"
 #include "expr/binder.h"
 
@@ -76,6 +77,46 @@ static nock_status unknown_column(const scope *in, const syntax *node, nock_erro
                     QUOTED_MAX, node->text);
     return MISTAKE(node->at, NOCK_ERROR_NOT_FOUND, "no column is named \"%.*s\"%s", QUOTED_MAX,
                    node->text, hints);
+}
+
+nock_status refuse_quoted_column(const scope *in, const syntax *node, nock_error *err)
+{
+    int64_t index = 0;
+    if (node->kind != SYNTAX_STRING || find_field(in->schema->type, node->text, &index) == 0)
+        return NOCK_OK;
+    return MISTAKE(node->at, NOCK_ERROR_ARGUMENT,
+                   "this is text, the same for every row; the column is \"%.*s\", in double quotes",
+                   QUOTED_MAX, node->text);
+}
+
+static bool is_word_character(char each)
+{
+    return is_digit(each) || each == '_' || (uint8_t)each >= 0x80 ||
+           (ascii_lower(each) >= 'a' && ascii_lower(each) <= 'z');
+}
+
+static bool needs_quotes(const char *name)
+{
+    const char *end = name;
+    while (is_word_character(*end) || *end == '.')
+        end++;
+    return *end && end > name;
+}
+
+nock_status blame_missing_quotes(const nock_schema *schema, const char *source, nock_status status,
+                                 nock_error *err)
+{
+    for (int64_t i = 0; i < schema->type->field_count; i++) {
+        const char *name = schema->type->fields[i]->name;
+        const char *at = needs_quotes(name) ? strstr(source, name) : NULL;
+        int64_t end = at ? at - source + (int64_t)strlen(name) : 0;
+        if (at && !is_word_character(source[end]) &&
+            (at == source || (!is_word_character(at[-1]) && !strchr("\"`'", at[-1]))))
+            return MISTAKE(((place){source, at - source, end}), status,
+                           "the name of this column needs double quotes: \"%.*s\"", QUOTED_MAX,
+                           name);
+    }
+    return status;
 }
 
 static nock_status bind_input(const scope *in, place at, int64_t index, int64_t *step,

@@ -157,10 +157,29 @@ static nock_status select_all(planning *work, nock_error *err)
     return NOCK_OK;
 }
 
+/* In `*, x + 1 as x` the last column takes the place of the one of its name among the first
+ * `count`.
+ */
+static void replace_namesake(column_list *list, int64_t count)
+{
+    nock_field **fields = list->fields.items;
+    int64_t last = list->fields.count - 1;
+    for (int64_t i = 0; i < count; i++) {
+        if (strcmp(fields[i]->name, fields[last]->name) != 0)
+            continue;
+        nock_field_release(fields[i]);
+        fields[i] = fields[last];
+        ((named_step *)list->steps.items)[i] = column_at(list, last);
+        list->fields.count = list->steps.count = last;
+        return;
+    }
+}
+
 static nock_status bind_select(planning *work, nock_error *err)
 {
     const scope *in = &work->in;
     const syntax *items = work->lists[SELECT];
+    int64_t starred = 0; /* the columns up to the last * */
 
     if (!items)
         CHECK(select_all(work, err));
@@ -171,6 +190,10 @@ static nock_status bind_select(planning *work, nock_error *err)
                            "an aggregate gives one row, so the columns cannot stand beside it");
         CHECK(item->kind == SYNTAX_STAR ? select_all(work, err)
                                         : bind_item(work, &work->result, item, err));
+        if (item->kind == SYNTAX_STAR)
+            starred = work->result.fields.count;
+        else if (item->has_alias)
+            replace_namesake(&work->result, starred);
     }
     for (int64_t i = 0; i < work->result.steps.count; i++)
         CHECK(program_add_output(in->ctx, in->target, column_at(&work->result, i).step, err));
@@ -199,6 +222,7 @@ static nock_status bind_order_by(planning *work, nock_error *err)
         if (key.column < 0) {
             int64_t step = 0;
             key.column = in->target->outputs.count;
+            CHECK(refuse_quoted_column(in, item, err));
             CHECK(bind_node(in, item, &step, err));
             CHECK(program_add_output(in->ctx, in->target, step, err));
         }
@@ -255,13 +279,19 @@ nock_status bind_clauses(nock_context *ctx, const char *const texts[CLAUSE_COUNT
     for (clause each = WHERE; each < CLAUSE_COUNT; each++) {
         *at_fault = each;
         if (texts[each])
-            TRY(rules[each].parse(ctx, texts[each], &trees[each], err));
+            status = rules[each].parse(ctx, texts[each], &trees[each], err);
+        if (status == NOCK_ERROR_ARGUMENT)
+            status = blame_missing_quotes(schema, texts[each], status, err);
+        TRY(status);
         work.lists[each] = trees[each].root;
     }
     choose_stages(&work);
     for (clause each = WHERE; each < CLAUSE_COUNT; each++) {
         *at_fault = each;
-        TRY(rules[each].bind(&work, err));
+        status = rules[each].bind(&work, err);
+        if (status == NOCK_ERROR_NOT_FOUND && texts[each])
+            status = blame_missing_quotes(schema, texts[each], status, err);
+        TRY(status);
     }
 done:
     for (clause each = WHERE; each < CLAUSE_COUNT; each++)

@@ -5,6 +5,7 @@
 #include "compute/common_type.h"
 #include "compute/gather.h"
 #include "core/compare/options.h"
+#include "expr/bind.h"
 #include "expr/hint.h"
 
 /* The field of `other` that stands for field `index` of `parent`, or -1. Files mostly agree, and
@@ -64,7 +65,10 @@ nock_status fitting_check(nock_context *ctx, const nock_schema *file, const nock
         if (find_exact_field(hidden, field->name) >= 0)
             continue;
         if (index < 0)
-            return ERROR(NOCK_ERROR_TYPE, "it has another column, \"%s\"", field->name);
+            return ERROR(NOCK_ERROR_TYPE, "it has another column, \"%s\"%s", field->name,
+                         find_field(table->type, field->name, &index)
+                             ? ", whose name differs only in letter case, and would stay apart"
+                             : "");
         CHECK(test_fit(ctx, field->type, type_child(table->type, index), false, &fits, err));
         if (!fits)
             return conflict(field, table->type->fields[index], err);

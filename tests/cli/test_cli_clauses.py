@@ -276,3 +276,57 @@ def test_a_pipe_far_larger_than_the_memory_limit_goes_through(run, words):
     assert run("nock", *words, "-", *settings, input=content).stdout
     whole_sort = run("nock", "query", "-", "--order-by", "n", *settings, input=content, code=1)
     assert b"memory_limit" in whole_sort.stderr
+
+
+@pytest.mark.parametrize(
+    ("flag", "text", "message"),
+    [
+        ("--order-by", "'order id' desc", 'the column is "order id", in double quotes'),
+        ("--group-by", "'order id'", 'the column is "order id", in double quotes'),
+        ("--where", "'order id' = '3'", 'the column is "order id", in double quotes'),
+        ("--agg", "max('order id')", 'the column is "order id", in double quotes'),
+        ("--select", "1, order id", 'needs double quotes: "order id"'),
+        ("--select", "Unit-Price * 2", 'needs double quotes: "Unit-Price"'),
+        ("--select", '"order id", nope', 'no column is named "nope"'),
+        ("--agg", "sum(name)", ": sum takes numbers"),
+    ],
+)
+def test_a_mistake_is_told_in_the_words_that_were_typed(run, flag, text, message):
+    content = b"order id,Unit-Price,name\n3,1.5,x\n"
+    assert message in run("nock", "query", "-", flag, text, input=content, code=2).stderr.decode()
+
+
+def test_text_may_spell_a_column_where_a_value_is_meant(run):
+    found = query(run, "-", "--where", "a = 'b'", "--select", "'a' as c", input=b"a,b\nb,x\nx,x\n")
+    assert found.to_pydict() == {"c": ["a"]}
+
+
+def test_a_name_after_a_star_replaces_its_column(run):
+    found = query(
+        run,
+        "-",
+        "--select",
+        "*, a * 2 as a, a as c",
+        "--order-by",
+        "a desc",
+        input=b"a,b\n1,x\n2,y\n",
+    )
+    assert list(found.to_pydict().items()) == [("a", [4, 2]), ("b", ["y", "x"]), ("c", [2, 1])]
+
+
+@pytest.mark.parametrize(
+    "expression",
+    "upper(s); lower(s); length(s); len(s); char_length(s); trim(s); trim(s, 'ab'); ltrim(s); "
+    "ltrim(s, 'b'); rtrim(s); rtrim(s, 'a'); lpad(s, 9, '-'); rpad(s, 9, '-'); left(s, 2); "
+    "reverse(s); repeat(s, 2); replace(s, 'a', '_'); contains(s, 'an'); split(s, 'a'); "
+    "regexp_matches(s, 'n.n'); regexp_replace(s, 'a+', '_'); pow(x, 2); mod(x, 2); ceiling(x); "
+    "log(x); isnan(x); isinf(x); isfinite(x); greatest(x, 2); least(x, 2); dayofweek(d); "
+    "dayofyear(d); avg(x); stddev_samp(x); stddev_pop(x); var_samp(x); var_pop(x); "
+    "bool_and(x > 2); bool_or(x > 2); any_value(s); array_agg(s)".split("; "),
+)
+def test_each_of_sqls_names_means_what_it_does_in_duckdb(run, tmp_path, expression):
+    days = [datetime.date(2024, 3, 3), datetime.date(2024, 12, 31)]
+    table = pa.table({"s": ["banana", " É a "], "x": [1.5, 7.0], "d": days})
+    write(tmp_path / "t.arrow", table.to_pydict())
+    expected = duckdb.from_arrow(table).query("t", f"select {expression} from t").fetchall()
+    assert alike(rows_of(query(run, tmp_path / "t.arrow", "--select", expression)), expected)

@@ -1,5 +1,6 @@
 /* What the executors promise for any kernel: the same answer for every form, level and thread
  * count. */
+#include "base/registry.h"
 #include "base/vector.h"
 #include "core/datum.h"
 #include "support/calls.h"
@@ -126,6 +127,19 @@ TEST(an_aggregate_in_parts_equals_the_whole_and_survives_failed_allocations)
         assert_true(sweep_allocations(aggregate_in_parts, each.column) > 5);
 }
 
+/* Expressions and Python take options by position. */
+TEST(the_first_option_is_required_where_any_is)
+{
+    const nock_entry *function;
+    for (int64_t i = 0; (function = nock_registry_entry(NOCK_ENTRY_FUNCTION, i)); i++) {
+        for (const nock_option *each = function->options; each && each->name; each++) {
+            if (each->required && !function->options->required)
+                fail_msg("%s takes %s before %s", function->name, function->options->name,
+                         each->name);
+        }
+    }
+}
+
 TEST(wrong_arguments_are_named)
 {
     nock_array *numbers = generate_array((column_spec){nock_type_simple(NOCK_TYPE_INT8), 3});
@@ -158,6 +172,7 @@ int main(void)
         cmocka_unit_test(many_blocks_give_the_plain_answer),
         cmocka_unit_test(a_float_sum_has_the_same_bits_at_every_level_and_thread_count),
         cmocka_unit_test(an_aggregate_in_parts_equals_the_whole_and_survives_failed_allocations),
+        cmocka_unit_test(the_first_option_is_required_where_any_is),
         cmocka_unit_test(wrong_arguments_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

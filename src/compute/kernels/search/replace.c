@@ -5,17 +5,27 @@
 #include "compute/kernels/search/copy.h"
 #include "compute/kernels/search/replace_marks.h"
 
-/* A plain pattern takes all but the first. */
-static const nock_option replace_options[] = {
+#define REPLACE_OPTIONS                                                                            \
+    PATTERN_OPTION("What to replace"),                                                             \
+        {"replacement",                                                                            \
+         NOCK_OPTION_BYTES,                                                                        \
+         offsetof(search_options, replacement),                                                    \
+         NULL,                                                                                     \
+         "What to put in its place; after a regular expression, \\1 to \\9 are its groups and "    \
+         "\\0 the "                                                                                \
+         "match",                                                                                  \
+         .required = true},                                                                        \
+    {                                                                                              \
+        "max_replacements", NOCK_OPTION_INT64, offsetof(search_options, most), NULL,               \
+            "The most to replace in one value, from its start; all if not given"                   \
+    }
+
+static const nock_option plain_options[] = {REPLACE_OPTIONS, {0}};
+
+static const nock_option regex_options[] = {
+    REPLACE_OPTIONS,
     {"all_empty_matches", NOCK_OPTION_BOOL, offsetof(search_options, all_empty_matches), "false",
      "Whether, as in Perl and Python, an empty match may touch another match"},
-    PATTERN_OPTION("What to replace"),
-    {"replacement", NOCK_OPTION_BYTES, offsetof(search_options, replacement), NULL,
-     "What to put in its place; after a regular expression, \\1 to \\9 are its groups and \\0 the "
-     "match",
-     .required = true},
-    {"max_replacements", NOCK_OPTION_INT64, offsetof(search_options, most), NULL,
-     "The most to replace in one value, from its start; all if not given"},
     {0},
 };
 
@@ -161,13 +171,13 @@ static nock_status bind_replace(nock_context *ctx, nock_binding *binding, nock_e
 }
 
 static const function_definition functions[] = {
-    {{"replace_substring", "Each value with the pattern replaced", &replace_options[1]},
+    {{"replace_substring", "Each value with the pattern replaced", plain_options},
      NOCK_FUNCTION_ELEMENTWISE,
      1,
      bind_replace,
      SYNTAX_PLAIN},
     {{"replace_substring_regex", "Each value with the matches of a regular expression replaced",
-      replace_options},
+      regex_options},
      NOCK_FUNCTION_ELEMENTWISE,
      1,
      bind_replace,
