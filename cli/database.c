@@ -11,6 +11,7 @@
 #include <nock/path.h>
 #include <nock/span.h>
 
+#include "files.h"
 #include "signals.h"
 
 #define MAGIC "SQLite format 3"
@@ -18,14 +19,6 @@
 static bool is_named_format(const char *typed)
 {
     return typed && strcasecmp(typed, DATABASE_FORMAT) == 0;
-}
-
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a;
-    struct stat b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
 }
 
 /* Reading */
@@ -213,15 +206,6 @@ nock_status check_database_flags(const command *self, nock_error *err)
     return *table_to_write(self, stem) ? NOCK_OK : USAGE("name the table to write with --table");
 }
 
-static bool is_also_read(const command *self, const char *output)
-{
-    for (int i = 0; i < self->file_count; i++) {
-        if (is_same_file(self->files[i], output))
-            return true;
-    }
-    return false;
-}
-
 nock_status write_database(const command *self, nock_reader *rows, nock_error *err)
 {
     nock_status status = NOCK_OK;
@@ -234,7 +218,7 @@ nock_status write_database(const command *self, nock_reader *rows, nock_error *e
     nock_reader *again = NULL;
 
     /* A query of the same database would keep it locked. */
-    if (is_also_read(self, path)) {
+    if (is_named_input(self, path)) {
         TRY(nock_reader_read_all(self->ctx, rows, &whole, err));
         TRY(nock_reader_from_table(self->ctx, whole, 0, &again, err));
     }

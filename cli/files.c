@@ -39,6 +39,14 @@ const char *file_name(const char *path)
     return shown;
 }
 
+bool is_same_file(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 nock_status open_input(const command *self, const char *path, nock_input **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
@@ -74,6 +82,8 @@ static const char *list_formats(char *storage, size_t capacity)
     for (int64_t i = 0; format_name(i) && size < capacity; i++)
         size +=
             (size_t)snprintf(storage + size, capacity - size, "%s%s", i ? "|" : "", format_name(i));
+    if (size < capacity)
+        snprintf(storage + size, capacity - size, "|" DATABASE_FORMAT);
     return storage;
 }
 
@@ -216,10 +226,41 @@ static nock_status open_query(command *self, nock_reader *source, const nock_opt
     return NOCK_ERROR_ARGUMENT;
 }
 
+/* With no columns, so only a fault in the options themselves counts. */
+static nock_status try_write_options(const command *self, const char *format, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    nock_schema *schema = NULL;
+    nock_output *output = NULL;
+    nock_writer *writer = NULL;
+
+    TRY(nock_schema_create(self->ctx, NULL, 0, NULL, &schema, err));
+    TRY(nock_output_to_memory(self->ctx, &output, err));
+    status = nock_writer_open(self->ctx, output, format, schema, self->write_options, &writer, err);
+    status = status == NOCK_ERROR_ARGUMENT ? status : NOCK_OK;
+done:
+    nock_writer_release(writer);
+    nock_output_release(output);
+    nock_schema_release(schema);
+    return status;
+}
+
 nock_status check_destination(const command *self, nock_error *err)
 {
     destination to;
-    return choose_destination(self, &to, err);
+    struct stat about;
+    nock_output *output = NULL;
+    CHECK(choose_destination(self, &to, err));
+    if (writes_database(self))
+        return NOCK_OK;
+    if (strcmp(to.format, TABLE) != 0)
+        CHECK(try_write_options(self, to.format, err));
+    /* A pipe's reader would take this opening for the real one. */
+    if (to.path && !nock_path_is_url(to.path) &&
+        (stat(to.path, &about) != 0 || !S_ISFIFO(about.st_mode)))
+        CHECK(nock_output_open(self->ctx, to.path, NULL, &output, err));
+    nock_output_release(output);
+    return NOCK_OK;
 }
 
 nock_status write_rows(const command *self, nock_reader *rows, int64_t screen_rows, nock_error *err)
@@ -252,6 +293,8 @@ nock_status copy_rows(command *self, const nock_options *clauses, int64_t screen
 
     TRY(choose_destination(self, &to, err));
     TRY(find_all_files(self, &files, err));
+    if (to.path && !writes_database(self))
+        TRY(check_output_is_apart(self, files, to.path, err));
     if (!is_terminal(to.target))
         progress_start(self->ctx, size_of_files(files));
     TRY(read_files(self, files, &source, err));

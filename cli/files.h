@@ -11,9 +11,12 @@
 /* What messages call a file of the command line. For a URL, it lasts until the next call. */
 const char *file_name(const char *path);
 
+bool is_same_file(const char *path, const char *other);
+
 nock_status open_input(const command *self, const char *path, nock_input **out, nock_error *err);
 
-/* Checks the output flags, so that a mistake in them shows before a long read. */
+/* Tries the output flags, so that a mistake in them shows before a long read, or before SQL whose
+ * rows cannot be had again. */
 nock_status check_destination(const command *self, nock_error *err);
 
 /* Writes as the output flags say. A table on a terminal shows no more than `screen_rows` rows. */

@@ -42,18 +42,53 @@ nock_status find_all_files(const command *self, nock_batch **out, nock_error *er
                            err);
 }
 
-nock_status open_lone_input(const command *self, const nock_batch *files, nock_input **out,
-                            nock_error *err)
+/* Free it. NULL if there is no memory. */
+static char *copy_path(const nock_batch *files, int64_t file)
 {
     nock_span paths = nock_array_span(nock_batch_column(files, FILES_PATH));
     int64_t size = 0;
+    const char *bytes = (const char *)nock_span_bytes(&paths, file, &size);
+    return strndup(size ? bytes : "", (size_t)size);
+}
+
+bool is_named_input(const command *self, const char *path)
+{
+    for (int i = 0; i < self->file_count; i++) {
+        if (is_same_file(self->files[i], path))
+            return true;
+    }
+    return false;
+}
+
+nock_status check_output_is_apart(const command *self, const nock_batch *files, const char *output,
+                                  nock_error *err)
+{
+    int64_t count = nock_batch_length(files);
+    if (count == 1 || access(output, F_OK) != 0 || is_named_input(self, output))
+        return NOCK_OK;
+    for (int64_t i = 0; i < count; i++) {
+        char *path = copy_path(files, i);
+        if (!path)
+            return OUT_OF_MEMORY();
+        bool is_output = is_same_file(path, output);
+        free(path);
+        if (is_output)
+            return USAGE("%s is among the files that would be read, so its rows would come again; "
+                         "remove it, or write to another folder",
+                         output);
+    }
+    return NOCK_OK;
+}
+
+nock_status open_lone_input(const command *self, const nock_batch *files, nock_input **out,
+                            nock_error *err)
+{
     *out = NULL;
-    if (paths.length > 1 ||
+    if (nock_batch_length(files) > 1 ||
         nock_type_field_count(nock_array_type(nock_batch_column(files, FILES_PARTITION))) > 0)
         return NOCK_OK;
 
-    const char *bytes = (const char *)nock_span_bytes(&paths, 0, &size);
-    char *path = strndup(size ? bytes : "", (size_t)size);
+    char *path = copy_path(files, 0);
     nock_status status = path ? open_input(self, path, out, err) : OUT_OF_MEMORY();
     free(path);
     return status;

@@ -26,4 +26,11 @@ int64_t size_of_files(const nock_batch *files);
 nock_status load_table(const command *self, const char *path, nock_table **out, nock_error *err);
 nock_status open_files(const command *self, nock_reader **out, nock_error *err);
 
+/* Whether the command line names this file itself as an input. */
+bool is_named_input(const command *self, const char *path);
+
+/* Refuses an output that a folder or a pattern has listed among other files. */
+nock_status check_output_is_apart(const command *self, const nock_batch *files, const char *output,
+                                  nock_error *err);
+
 #endif

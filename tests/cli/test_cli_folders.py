@@ -199,3 +199,21 @@ def test_a_stray_file_suggests_a_pattern(run, query, tmp_path):
     message = run("nock", "head", tmp_path, code=1).stderr.decode()
     assert "README.md" in message and "**/*.parquet" in message and "unify" not in message
     assert query(f"{tmp_path}/**/*.parquet").to_pydict() == {"n": [1], "k": [1]}
+
+
+def test_an_output_inside_the_folder_is_not_read_again(run, query, tmp_path):
+    put(tmp_path / "g/a.parquet", n=[1, 2])
+    words = ["nock", "convert", "g", "-o", "g/all.parquet"]
+    run(*words, cwd=tmp_path)
+    assert b"would come again" in run(*words, cwd=tmp_path, code=2).stderr
+    run("nock", "convert", "g/all.parquet", "g/a.parquet", "-o", "g/all.parquet", cwd=tmp_path)
+    assert query("g/all.parquet")["n"].to_pylist() == [1, 2, 1, 2]
+
+
+def test_names_that_differ_in_case_are_named_as_the_cause(run, tmp_path):
+    put(tmp_path / "a.parquet", id=[1])
+    put(tmp_path / "b.parquet", ID=[2])
+    assert (
+        b'"ID", whose name differs only in letter case'
+        in run("nock", "query", tmp_path, code=1).stderr
+    )

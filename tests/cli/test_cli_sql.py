@@ -144,3 +144,20 @@ def test_mistakes(run, database, tmp_path):
     ]:
         assert message in run("nock", *words, code=code).stderr.decode()
     assert not (tmp_path / "no.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "code"),
+    [(["-o", "x.parquet", "--compression", "zsdt"], 2), (["-o", "missing/x.csv"], 1)],
+)
+def test_a_mistake_in_the_output_shows_before_the_statement_runs(run, database, flags, code):
+    run(
+        "nock", "sql", database, "delete from t returning *", *flags, cwd=database.parent, code=code
+    )
+    assert lines(run("nock", "sql", database, "select a from t", "-f", "csv")) == ["a", "1"]
+
+
+def test_an_option_of_one_column_passes_that_check(run, database, tmp_path):
+    flags = ["-o", tmp_path / "x.parquet", "--option", "bloom_filter.a=true"]
+    run("nock", "sql", database, "select a from t", *flags)
+    assert lines(run("nock", "head", tmp_path / "x.parquet", "-f", "csv")) == ["a", "1"]

@@ -136,7 +136,7 @@ def test_the_defaults_are_zstd_a_page_index_and_checksums(path):
     ],
 )
 def test_a_bad_option_is_named(path, options, words):
-    with pytest.raises((ValueError, IndexError), match=words):
+    with pytest.raises((ValueError, LookupError), match=words):
         write_table(TABLE, path, **options)
     assert not list(path.parent.iterdir())
 

@@ -246,8 +246,9 @@ nock_status parquet_plan_column_options(nock_context *ctx, const nock_options *o
     for (int64_t i = 0; i < count; i++) {
         const char *name = options_name_at(options, i);
         if (strchr(name, '.') && !is_used[i])
-            FAIL(NOCK_ERROR_ARGUMENT, "option \"%.200s\" of parquet: there is no column \"%.200s\"",
-                 name, strchr(name, '.') + 1);
+            FAIL(NOCK_ERROR_NOT_FOUND,
+                 "option \"%.200s\" of parquet: there is no column \"%.200s\"", name,
+                 strchr(name, '.') + 1);
     }
     TRY(read_sorting(ctx, plan, err));
 done:
