@@ -54,7 +54,7 @@ del TYPE_CHECKING
 __version__: str = _core.version
 
 # pyarrow's users write `pa.lib.ArrowInvalid`, which is the name that its tracebacks show.
-lib = _sys.modules[__name__]
+lib = _sys.modules[f"{__name__}.lib"] = _sys.modules[__name__]
 
 # Each module is imported when one of its names is first used. They are searched in this order, in
 # which none needs a later one and the most used come early.

@@ -5,7 +5,7 @@ from __future__ import annotations
 __all__ = [
     "ArrowCancelled", "ArrowCapacityError", "ArrowException", "ArrowIOError", "ArrowIndexError",
     "ArrowInvalid", "ArrowKeyError", "ArrowMemoryError", "ArrowNotImplementedError",
-    "ArrowTypeError",
+    "ArrowTypeError", "LimitError", "MismatchError", "NoKernelError", "OutOfRangeError",
 ]  # fmt: skip
 
 ArrowIOError = OSError
@@ -68,6 +68,10 @@ class LimitError(ArrowInvalid, ArrowCapacityError):
 class NoKernelError(ArrowNotImplementedError, ArrowTypeError):
     """A function does not take these types."""
 
+
+# Tracebacks then show the names by which they can be caught.
+for _name in set(__all__) - {"ArrowIOError"}:
+    globals()[_name].__module__ = "nock"
 
 _BY_STATUS: dict[int, type[Exception]] = {
     1: ArrowInvalid,

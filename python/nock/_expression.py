@@ -194,14 +194,21 @@ def _numbering(values: list[Any]) -> Callable[[Any], str]:
     return write
 
 
-def clause(name: str, expression: Expression | str, schema: Schema) -> dict[str, Any]:
-    """The options of a query that has `expression` as its clause `name`."""
-    if isinstance(expression, str):
-        return {name: expression}
+def clauses(schema: Schema, **given: Expression | str | Mapping[str, Any] | None) -> dict[str, Any]:
+    """The options of a query with these clauses. A mapping has an expression for each name."""
     values: list[Any] = []
-    text = expression._text(_numbering(values), schema)
-    parameters = nock.RecordBatch.from_arrays(values, [""] * len(values)) if values else None
-    return {name: text, "parameters": parameters}
+
+    def text(each: Any) -> str:
+        if isinstance(each, Expression):
+            return each._text(_numbering(values), schema)
+        if isinstance(each, str):
+            return each
+        return ", ".join(f"{text(value)} as {quoted(name)}" for name, value in each.items())
+
+    options: dict[str, Any] = {name: text(each) for name, each in given.items() if each is not None}
+    if values:
+        options["parameters"] = nock.RecordBatch.from_arrays(values, [""] * len(values))
+    return options
 
 
 def evaluate(expression: Expression | str, rows: Any) -> Any:
@@ -209,7 +216,7 @@ def evaluate(expression: Expression | str, rows: Any) -> Any:
     table = rows if isinstance(rows, nock.Table) else nock.Table.from_batches([rows])
     source = _core.reader_from_table(table, 0)
     result = _core.reader_read_all(
-        _core.reader_query(source, clause("select", expression, rows.schema))
+        _core.reader_query(source, clauses(rows.schema, select=expression))
     )
     if result.num_columns != 1 or len(result) != len(rows):
         raise ArrowInvalid(f"expected one condition on each row, got {expression!r}")

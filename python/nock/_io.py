@@ -58,7 +58,9 @@ class OSFile(NativeFile, io.FileIO):
     """An unbuffered binary file."""
 
     def __init__(self, path: Any, mode: str = "r", memory_pool: None = None) -> None:
-        super().__init__(path, mode)
+        super().__init__(
+            os.path.expanduser(path) if isinstance(path, str | os.PathLike) else path, mode
+        )
 
     def __del__(self) -> None:
         self.close()
@@ -206,6 +208,8 @@ def _stream(source: Any, mode: str, compression: str | None, over_memory: Any) -
         compression = _CODECS.get(os.path.splitext(source)[1].lower()) if is_path else None
     if not is_path and not hasattr(source, "read" if mode == "rb" else "write"):
         source = over_memory(source)
+    if is_path:
+        source = os.path.expanduser(source)
     if compression is None:
         return OSFile(source, mode) if is_path else source
     if compression not in ("gzip", "bz2"):
@@ -268,6 +272,11 @@ def _ready(count: int | None) -> int:
     return count
 
 
+def path_bytes(path: Any) -> bytes:
+    """A path or a URL as the library takes it. As in pyarrow, ~ is the home folder."""
+    return os.path.expanduser(os.fsencode(path))
+
+
 def _printable(path: Any) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
@@ -287,7 +296,7 @@ def as_input(
 ) -> _core.Handle:
     """A path, a URL, bytes or a file object: all of it for random access, else what is left."""
     if isinstance(source, str | os.PathLike):
-        return _core.input_from_path(os.fsencode(source), storage_settings(storage_options))
+        return _core.input_from_path(path_bytes(source), storage_settings(storage_options))
     if isinstance(source, BufferReader):
         return _core.input_from_buffer(source._buffer[0 if random_access else source.tell() :])
     if isinstance(source, MemoryMappedFile):
@@ -310,7 +319,7 @@ def as_text_input(source: Any, storage_options: Mapping[str, Any] | None = None)
 
 def as_output(sink: Any, storage_options: Mapping[str, Any] | None = None) -> _core.Handle:
     if isinstance(sink, str | os.PathLike):
-        return _core.output_from_path(os.fsencode(sink), storage_settings(storage_options))
+        return _core.output_from_path(path_bytes(sink), storage_settings(storage_options))
     if not hasattr(sink, "write"):
         raise TypeError(f"expected a path or a binary file, got {type(sink)}")
     adapter = _Adapter(sink)

@@ -26,9 +26,14 @@ _OPERATORS: dict[str, Callable[[Expression, Any], Any]] = {
 
 
 def name_list(names: Iterable[str]) -> list[str]:
-    if isinstance(names, str | bytes):
+    if isinstance(names, str | bytes | dict):
         raise TypeError(f"expected a list of names, got {names!r}")
     return list(names)
+
+
+def column_choice(columns: Iterable[str] | None) -> Iterable[str] | None:
+    """Names, or a dict of an expression for each name, in a form that can be read again."""
+    return columns if isinstance(columns, dict | None) else name_list(columns)
 
 
 def packed(indices: Iterable[int]) -> bytes:
@@ -89,10 +94,14 @@ def narrowed(
 ) -> _core.Handle:
     """A query on a new reader. Among `columns`, a dotted path gives that field of a struct."""
     schema = _core.reader_schema(reader)
-    places = [] if columns is None else [locate(schema, name) for name in name_list(columns)]
     where = as_condition(filters)
-    if where is not None:
-        clauses |= _expression.clause("where", where, schema)
+    if isinstance(columns, dict) and columns:
+        if not all(isinstance(each, Expression) for each in columns.values()):
+            raise TypeError("a dict of columns holds expressions, such as nock.compute.field('x')")
+        clauses |= _expression.clauses(schema, where=where, select=columns)
+        return _core.reader_query(reader, clauses)
+    places = [locate(schema, name) for name in column_choice(columns) or ()]
+    clauses |= _expression.clauses(schema, where=where)
 
     if places and (clauses or any(rest for _, rest in places)):
         paths = ([schema.field(found[0]).name, *rest] for found, rest in places)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class BatchWriter:
     _format: ClassVar[str]
     _handles: tuple[_core.Handle, _core.Handle] | None = None
-    _replaces_path = False
+    _path: Any = None
 
     def _open(
         self,
@@ -35,7 +35,7 @@ class BatchWriter:
         self.schema = as_schema(schema)
         output = as_output(sink, storage_options)
         self._handles = _core.writer_open(output, self._format, self.schema, settings), output
-        self._replaces_path = not hasattr(sink, "write")
+        self._path = None if hasattr(sink, "write") else sink
 
     def _live_handles(self) -> tuple[_core.Handle, _core.Handle]:
         if self._handles is None:
@@ -86,9 +86,11 @@ class BatchWriter:
         self._handles = None
 
     def __del__(self) -> None:
-        if self._handles is not None and self._replaces_path:
+        if self._handles is not None and self._path is not None:
+            # A URL may hold a password or a token.
+            name = "its file" if "://" in str(self._path) else self._path
             warnings.warn(
-                "a writer was never closed, so its file was not written",
+                f"a writer was never closed, so {name} was not written",
                 RuntimeWarning,
                 stacklevel=1,
             )

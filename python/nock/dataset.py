@@ -8,9 +8,9 @@ import os
 from nock import _core
 from nock._errors import ArrowNotImplementedError, ArrowTypeError
 from nock._expression import Expression, field, scalar
-from nock._io import storage_settings
+from nock._io import path_bytes, storage_settings
 from nock._reader import RecordBatchReader
-from nock._scan import name_list, narrowed, read_narrowed
+from nock._scan import column_choice, narrowed, read_narrowed
 from nock._schema import as_schema
 
 TYPE_CHECKING = False
@@ -30,7 +30,8 @@ _FORMATS = {"ipc": None, "feather": None, "arrow": None, "json": "jsonl"}
 class Dataset:
     """A list of files, which `dataset` makes. Each scan opens those that its filter may match.
 
-    A `filter` is anything that `nock.parquet.read_table` takes as `filters`.
+    A `filter` is anything that `nock.parquet.read_table` takes as `filters`. `columns` are names,
+    or a dict of an expression for each name.
     """
 
     def __init__(
@@ -61,9 +62,11 @@ class Dataset:
         """The path or URL of each file."""
         return list(map(os.fsdecode, self._files["path"].to_pylist()))
 
-    def to_table(self, columns: Iterable[str] | None = None, filter: Any = None) -> Table:
+    def to_table(
+        self, columns: Iterable[str] | None = None, filter: Any = None, *, use_threads: bool = True
+    ) -> Table:
         """Where the files' schemas differ and none was given, they are merged."""
-        names = None if columns is None else name_list(columns)
+        names = column_choice(columns)
         if self._declared is not None or len(self._files) == 1:
             return read_narrowed(self._reader(), names, filter)
         try:
@@ -72,7 +75,7 @@ class Dataset:
             if "the option unify" not in str(error):
                 raise
         else:
-            return self._as_strict_as_first(table)
+            return table if isinstance(names, dict) else self._as_strict_as_first(table)
         return read_narrowed(self._reader(unify=True), names, filter)
 
     def _as_strict_as_first(self, table: Table) -> Table:
@@ -92,10 +95,24 @@ class Dataset:
         return RecordBatchReader._over(narrowed(self._reader(), columns, filter, **clauses))
 
     def to_batches(
-        self, columns: Iterable[str] | None = None, filter: Any = None
+        self,
+        columns: Iterable[str] | None = None,
+        filter: Any = None,
+        batch_size: int | None = None,
+        *,
+        use_threads: bool = True,
     ) -> Iterator[RecordBatch]:
         """In bounded memory. Files whose schemas differ need `unify`, or a schema."""
-        return self._stream(columns, filter)
+        batches = self._stream(columns, filter)
+        if batch_size is None:
+            return batches
+        if batch_size < 1:
+            raise ValueError("batch_size must be positive")
+        return (
+            batch.slice(start, batch_size)
+            for batch in batches
+            for start in range(0, len(batch), batch_size)
+        )
 
     def head(
         self, num_rows: int, columns: Iterable[str] | None = None, filter: Any = None
@@ -120,7 +137,7 @@ def _find(source: Any, partitioning: str | None, storage: Mapping[str, Any]) -> 
     if partitioning not in ("hive", None):
         raise ValueError(f'partitioning is "hive" or None, not {partitioning!r}')
     paths = source if isinstance(source, list | tuple) else [source]
-    files = _core.files_find(tuple(map(os.fsencode, paths)), storage)
+    files = _core.files_find(tuple(map(path_bytes, paths)), storage)
     if partitioning:
         return files
     return files.set_column(2, "partition", files.select([]).to_struct_array())

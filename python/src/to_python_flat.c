@@ -221,6 +221,15 @@ static PyObject *get_duration(source *self, int64_t row)
     return count ? PyNumber_Multiply(self->cache, count) : NULL;
 }
 
+/* As in pyarrow, a column of nanoseconds is then of pandas' classes in every row. */
+static bool is_for_pandas(const source *self)
+{
+    if (self->per_second != NANOS_PER_SECOND)
+        return false;
+    PyObject *pandas = PyDict_GetItemString(PyImport_GetModuleDict(), "pandas");
+    return pandas && pandas != Py_None;
+}
+
 static bool init_temporal(source *self)
 {
     const datetime_objects *python = import_datetime();
@@ -236,13 +245,13 @@ static bool init_temporal(source *self)
         self->get = get_time;
         self->class = Py_NewRef(python->time);
     } else if (self->span.family == NOCK_FAMILY_DURATION) {
-        self->get = get_duration;
+        self->get = is_for_pandas(self) ? with_nanoseconds : get_duration;
         self->class = Py_NewRef(python->timedelta);
         long long micros = Py_MAX(1000000 / self->per_second, 1);
         self->cache = PyObject_CallFunction(self->class, "iiL", 0, 0, micros);
         return self->cache != NULL;
     } else {
-        self->get = get_timestamp;
+        self->get = is_for_pandas(self) ? with_nanoseconds : get_timestamp;
         self->class = Py_NewRef(python->datetime);
     }
     if (!zone || !*zone)

@@ -47,3 +47,26 @@ def test_text_files_take_options_and_give_their_notices(tmp_path):
     with pytest.warns(UserWarning, match=r"a\.csv"):
         found = ds.dataset(f"{tmp_path}/*.csv", format="csv", delimiter=";").to_table()
     assert found.to_pydict() == {"n": [1, 2, 2.5], "s": ["x", "y", "z"]}
+
+
+def test_a_dict_of_columns_computes_them(tmp_path):
+    nock.parquet.write_table(SALES, tmp_path / "a.parquet")
+    columns = {"n": ds.field("n") * 100, "the year": ds.field("year")}
+    expected = {"n": [400, 500], "the year": [2024, 2024]}
+    assert ds.dataset(tmp_path).to_table(columns, ds.field("n") > 3).to_pydict() == expected
+    found = nock.parquet.read_table(tmp_path / "a.parquet", columns=columns, filters="n > 3")
+    assert found.to_pydict() == expected
+    with pytest.raises(TypeError, match="holds expressions"):
+        ds.dataset(tmp_path).to_table({"n": "n"})
+    assert [len(each) for each in ds.dataset(tmp_path).to_batches(batch_size=4)] == [4, 2]
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    nock.parquet.write_to_dataset(SALES, "~/sales", basename_template="{i}.parquet")
+    nock.feather.write_feather(SALES, "~/sales.arrow")
+    assert [each.name for each in tmp_path.iterdir()] == ["home"]
+    assert pa.table(ds.dataset("~/sales").to_table()) == SALES
+    assert pa.table(nock.parquet.read_table("~/sales/0.parquet")) == SALES
+    assert pa.table(nock.ipc.open_file(nock.memory_map("~/sales.arrow")).read_all()) == SALES

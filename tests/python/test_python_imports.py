@@ -26,7 +26,7 @@ def modules_imported_by(code):
 
 
 def test_importing_compute_imports_little_else():
-    own = "compute _core _errors _expression _functions _options".split()
+    own = "compute lib _core _errors _expression _functions _options".split()
     allowed = {"nock", *(f"nock.{name}" for name in own), "__future__", "atexit", "keyword"}
     assert modules_imported_by("import nock.compute") <= allowed
 

@@ -9,7 +9,8 @@ import nock
 
 # What each module has beyond pyarrow's of the same name, and the functions of the registry.
 OWN_NAMES = {
-    "": "ParquetVariantType Statistics TimestampWithOffsetType VariableShapeTensorType "
+    "": "LimitError MismatchError NoKernelError OutOfRangeError "
+    "ParquetVariantType Statistics TimestampWithOffsetType VariableShapeTensorType "
     "parquet_variant set_limit simd_level timestamp_with_offset variable_shape_tensor",
     ".compute": "register_function",
     ".csv": "",

@@ -137,3 +137,10 @@ def test_days_and_moments_across_the_calendar():
 )
 def test_durations_of_each_unit_become_timedeltas(unit, ticks, expected):
     assert nock.array([ticks, 0], nock.duration(unit)).to_pylist() == [expected, dt.timedelta()]
+
+
+@pytest.mark.parametrize("kind", [pa.timestamp("ns"), pa.timestamp("ns", "UTC"), pa.duration("ns")])
+def test_a_column_of_nanoseconds_has_one_class(kind):
+    theirs = pa.array([1000, 1001], kind).to_pylist()
+    ours = nock.array([1000, 1001], kind).to_pylist()
+    assert (ours, list(map(type, ours))) == (theirs, list(map(type, theirs)))

@@ -141,7 +141,7 @@ def test_nesting_has_a_limit():
 
 
 def test_exceptions_have_pyarrows_bases():
-    for name in nock._errors.__all__:
+    for name in (each for each in nock._errors.__all__ if each.startswith("Arrow")):
         ours, theirs = getattr(nock, name), getattr(pa, name)
         assert [base.__name__ for base in ours.__mro__] == [b.__name__ for b in theirs.__mro__]
 

@@ -31,7 +31,7 @@ _FOOTERS_AT_ONCE = 8
 
 def _absolute(path: Any) -> str:
     """Workers may have another working folder."""
-    text = os.fsdecode(path)
+    text = os.path.expanduser(os.fsdecode(path))
     return text if "://" in text or not text else os.path.abspath(text)
 
 

@@ -7,7 +7,7 @@ import os
 
 import nock
 from nock import _core
-from nock._scan import as_condition, name_list, packed, read_narrowed
+from nock._scan import as_condition, column_choice, packed, read_narrowed
 from nock._schema import as_schema
 from nock.dataset import Dataset, _find
 from nock.parquet._file import open_file
@@ -103,7 +103,7 @@ class ParquetDataset:
         memory_pool: None = None,
     ) -> Table:
         """The rows that pass the filters. Where the files' schemas differ, they are merged."""
-        names = None if columns is None else name_list(columns)
+        names = column_choice(columns)
         if use_pandas_metadata:
             names = with_index(names, self.schema, True)
         if self._paths:

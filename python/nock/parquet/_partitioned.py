@@ -8,7 +8,7 @@ from typing import NamedTuple
 import nock
 from nock import _core
 from nock._errors import ArrowInvalid
-from nock._io import storage_settings
+from nock._io import path_bytes, storage_settings
 from nock._scan import name_list
 from nock.parquet._file import read_metadata
 from nock.parquet._write import write_table
@@ -109,7 +109,7 @@ def write_to_dataset(
     template = basename_template or f"{os.urandom(16).hex()}-{{i}}.parquet"
     if "{i}" not in template or "/" in template:
         raise ArrowInvalid(f"basename_template must hold {{i}} and no slash: {template!r}")
-    root = os.fsdecode(root_path)
+    root = os.fsdecode(path_bytes(root_path))
     if not root:
         raise ValueError("root_path is empty")
     root = root.rstrip("/") + "/"
