@@ -81,6 +81,10 @@ NOCK_DEFINE_APPEND(float64, double, NOCK_TYPE_FLOAT64)
 NOCK_FALLIBLE nock_status nock_builder_append_bytes(nock_builder *builder, const void *bytes,
                                                     int64_t size, nock_error *err);
 
+/* The same for the bytes before a NUL, or a null if `string` is NULL. */
+NOCK_FALLIBLE nock_status nock_builder_append_string(nock_builder *builder, const char *string,
+                                                     nock_error *err);
+
 /* Appends `count` fixed-width values from a C array (of `bool` for booleans). `valid`, unless NULL,
  * says which of them are not null. */
 NOCK_FALLIBLE nock_status nock_builder_append_many(nock_builder *builder, const void *values,

@@ -29,7 +29,7 @@ typedef enum nock_statistic {
 } nock_statistic;
 
 /* A static name such as "ARROW:null_count:exact"; NULL for an unknown statistic. */
-NOCK_API const char *nock_statistic_name(nock_statistic statistic, bool exact);
+NOCK_API const char *nock_statistic_standard_name(nock_statistic statistic, bool exact);
 
 /* Makes `count` entries. `columns` may be NULL if all are 0. Any UTF-8 name is kept; under a
  * standard one the value must have the type above, and a count or width must not be negative. A
@@ -87,8 +87,8 @@ NOCK_FALLIBLE nock_status nock_batch_with_statistics(nock_context *ctx, const no
                                                      nock_batch **out, nock_error *err);
 
 /* The batch's row count, and all that its arrays carry, renumbered. */
-NOCK_FALLIBLE nock_status nock_batch_statistics(nock_context *ctx, const nock_batch *batch,
-                                                nock_statistics **out, nock_error *err);
+NOCK_FALLIBLE nock_status nock_batch_collect_statistics(nock_context *ctx, const nock_batch *batch,
+                                                        nock_statistics **out, nock_error *err);
 
 /* To and from an array in the statistics schema, with a row for each column:
  * struct<column: int32, statistics: map<dictionary<int32, string>, dense_union<...>>>.

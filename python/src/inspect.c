@@ -186,7 +186,7 @@ FUNCTION(batch_statistics)
     nock_error err;
     if (!unpack(args, count, "B", &batch))
         return NULL;
-    nock_status status = nock_batch_statistics(NULL, batch, &out, &err);
+    nock_status status = nock_batch_collect_statistics(NULL, batch, &out, &err);
     return give(KIND_STATISTICS, status, out, &err);
 }
 

@@ -107,6 +107,8 @@ static nock_status find_place(const char *path, place *out, nock_error *err)
     text known = text_fixed(storage, sizeof storage);
     out->scheme = &scheme_local;
     out->path = path;
+    if (!path)
+        return ERROR(NOCK_ERROR_ARGUMENT, "the path is NULL");
     if (!nock_path_is_url(path))
         return NOCK_OK;
 

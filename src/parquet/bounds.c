@@ -142,7 +142,7 @@ static nock_status add_bound(nock_statistics *statistics, const parquet_leaf *le
                              thrift_bytes bound, int side, bool exact, nock_error *err)
 {
     nock_statistic statistic = side ? NOCK_STATISTIC_MAX_VALUE : NOCK_STATISTIC_MIN_VALUE;
-    const char *name = nock_statistic_name(statistic, exact);
+    const char *name = nock_statistic_standard_name(statistic, exact);
     _Alignas(8) uint8_t storage[32];
     nock_scalar *value;
 

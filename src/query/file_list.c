@@ -172,7 +172,7 @@ nock_status file_list_create(nock_context *ctx, const found_file *files, int64_t
     TRY(nock_builder_create(ctx, fields[FILES_PATH].type, &paths, err));
     TRY(nock_builder_create(ctx, fields[FILES_SIZE].type, &sizes, err));
     for (const found_file *file = files; file < files + count; file++) {
-        TRY(nock_builder_append_bytes(paths, file->path, (int64_t)strlen(file->path), err));
+        TRY(nock_builder_append_string(paths, file->path, err));
         TRY(file->size < 0 ? nock_builder_append_null(sizes, err)
                            : nock_builder_append_int64(sizes, file->size, err));
     }

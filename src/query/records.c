@@ -46,8 +46,7 @@ nock_status record_finish(nock_context *ctx, nock_builder *records, const nock_m
 nock_status record_put_text(nock_builder *record, int64_t field, const char *string,
                             nock_error *err)
 {
-    return nock_builder_append_bytes(nock_builder_child(record, field), string,
-                                     (int64_t)strlen(string), err);
+    return nock_builder_append_string(nock_builder_child(record, field), string, err);
 }
 
 nock_status record_put_count(nock_builder *record, int64_t field, int64_t count, nock_error *err)

@@ -100,8 +100,7 @@ static nock_status append_fact(nock_builder *rows, const fact *known, nock_error
     nock_builder *member = nock_builder_child(value, known->member);
     CHECK(nock_builder_append_uint32(nock_builder_child(rows, 0), known->code, err));
     if (known->string)
-        CHECK(
-            nock_builder_append_bytes(member, known->string, (int64_t)strlen(known->string), err));
+        CHECK(nock_builder_append_string(member, known->string, err));
     else if (known->member == MEMBER_BOOL)
         CHECK(nock_builder_append_bool(member, known->number, err));
     else

@@ -40,6 +40,15 @@ TEST(temporal_types_append_inline)
     ASSERT_ROWS(finished(dates), "1970-01-02");
 }
 
+TEST(a_string_ends_at_its_nul_and_may_be_null)
+{
+    nock_builder *words = builder_of(SIMPLE(STRING));
+    OK(nock_builder_append_string(words, "tea", &test_error));
+    OK(nock_builder_append_string(words, NULL, &test_error));
+    FAILS(nock_builder_append_string(words, "\xff", &test_error), NOCK_ERROR_INVALID, "UTF-8");
+    ASSERT_ROWS(finished(words), "tea, null");
+}
+
 TEST(nulls_and_padding_are_zero_through_growth)
 {
     nock_builder *builder = builder_of(SIMPLE(INT64));
@@ -377,6 +386,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_head_keeps_its_layout),
         cmocka_unit_test(temporal_types_append_inline),
+        cmocka_unit_test(a_string_ends_at_its_nul_and_may_be_null),
         cmocka_unit_test(nulls_and_padding_are_zero_through_growth),
         cmocka_unit_test(a_finished_builder_starts_again_without_a_bitmap),
         cmocka_unit_test(integers_must_fit_exactly),

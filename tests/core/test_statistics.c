@@ -201,7 +201,7 @@ TEST(entries_made_by_hand_are_checked)
     FAILS(nock_statistics_create(NULL, NULL, (const char *[]){"x", "y", "x"},
                                  (nock_scalar *[]){five, five, five}, 3, &statistics, &test_error),
           NOCK_ERROR_INVALID, "\"x\" twice");
-    assert_null(nock_statistic_name((nock_statistic)7, true));
+    assert_null(nock_statistic_standard_name((nock_statistic)7, true));
     assert_null(nock_statistics_name(NULL, 0));
 }
 
@@ -297,7 +297,7 @@ static nock_status round_trip_job(nock_context *ctx, void *state, nock_error *er
     TRY(nock_statistics_to_array(ctx, made, &array, err));
     TRY(nock_statistics_from_array(ctx, array, &read, err));
     TRY(nock_batch_with_statistics(ctx, state, read, &carrier, err));
-    TRY(nock_batch_statistics(ctx, carrier, &gathered, err));
+    TRY(nock_batch_collect_statistics(ctx, carrier, &gathered, err));
     expect_same(gathered, made);
     assert_string_equal(summary(nock_array_statistics(nock_batch_column(carrier, 1)), 0),
                         "- 1 2 x z 1 1");

@@ -72,6 +72,7 @@ TEST(what_cannot_be_opened_is_named_with_the_reason)
     assert_refused(nock_input_open(NULL, scratch_path("absent"), NULL, &input, &test_error), ENOENT,
                    "absent: cannot open");
     assert_refused(nock_input_open(NULL, scratch_path(""), NULL, &input, &test_error), EISDIR, "");
+    FAILS(nock_input_open(NULL, NULL, NULL, &input, &test_error), NOCK_ERROR_ARGUMENT, "NULL");
     FAILS(nock_input_create(NULL, NULL, &(nock_input_callbacks){sizeof(nock_input_callbacks)}, NULL,
                             &input, &test_error),
           NOCK_ERROR_ARGUMENT, "needs `read`");

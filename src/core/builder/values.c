@@ -144,6 +144,12 @@ append_any_bytes(nock_builder *builder, const uint8_t *bytes, int64_t size, nock
     return builder_conclude(builder, length, status);
 }
 
+nock_status nock_builder_append_string(nock_builder *builder, const char *string, nock_error *err)
+{
+    return string ? nock_builder_append_bytes(builder, string, (int64_t)strlen(string), err)
+                  : nock_builder_append_null(builder, err);
+}
+
 nock_status nock_builder_append_bytes(nock_builder *builder, const void *bytes, int64_t size,
                                       nock_error *err)
 {

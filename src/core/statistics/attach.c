@@ -76,8 +76,8 @@ done:
     return status;
 }
 
-nock_status nock_batch_statistics(nock_context *ctx, const nock_batch *batch, nock_statistics **out,
-                                  nock_error *err)
+nock_status nock_batch_collect_statistics(nock_context *ctx, const nock_batch *batch,
+                                          nock_statistics **out, nock_error *err)
 {
     nock_status status = NOCK_OK;
     const nock_type *type = batch->datum.type;

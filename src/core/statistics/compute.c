@@ -235,7 +235,7 @@ static nock_status report_extreme(nock_statistics *out, int64_t column, const ta
     const void *bytes = (const uint8_t *)sums->numbers + (size <= 8 ? which * size : 0);
 
     if (sums->type->layout == NOCK_LAYOUT_BITS) {
-        const char *name = nock_statistic_name(statistic, true);
+        const char *name = nock_statistic_standard_name(statistic, true);
         nock_scalar *value;
         CHECK(nock_scalar_from_array(sums->ctx, place->span.array,
                                      place->span.offset - place->span.array->offset + place->row,

@@ -25,7 +25,7 @@ static const char *const standard_names[][2] = {
 
 DEFINE_RETAIN_RELEASE(nock_statistics)
 
-const char *nock_statistic_name(nock_statistic statistic, bool exact)
+const char *nock_statistic_standard_name(nock_statistic statistic, bool exact)
 {
     return (uint32_t)statistic < COUNT_OF(standard_names) ? standard_names[statistic][exact] : NULL;
 }
@@ -136,7 +136,7 @@ nock_status statistics_add_bytes(nock_statistics *statistics, int64_t column,
                                  nock_statistic statistic, bool exact, const nock_type *type,
                                  const void *bytes, int64_t size, nock_error *err)
 {
-    const char *name = nock_statistic_name(statistic, exact);
+    const char *name = nock_statistic_standard_name(statistic, exact);
     nock_scalar *value;
     CHECK(nock_scalar_from_bytes(memory_context(statistics), type, bytes, size, &value, err));
     nock_status status =
@@ -259,9 +259,10 @@ nock_scalar *nock_statistics_get(const nock_statistics *statistics, int64_t colu
                                  nock_statistic statistic, bool *exact)
 {
     nock_scalar *value =
-        nock_statistics_find(statistics, column, nock_statistic_name(statistic, true));
+        nock_statistics_find(statistics, column, nock_statistic_standard_name(statistic, true));
     if (exact)
         *exact = value != NULL;
     return value ? value
-                 : nock_statistics_find(statistics, column, nock_statistic_name(statistic, false));
+                 : nock_statistics_find(statistics, column,
+                                        nock_statistic_standard_name(statistic, false));
 }
