@@ -222,6 +222,8 @@ static nock_status doubt_separator(inspection *self, nock_error *err)
     csv_outline *tried = &self->outlines[self->best == self->outlines];
     csv_dialect dialect = self->best->dialect;
     for (const char *each = CSV_SEPARATORS; *each; each++) {
+        if (*each == self->settings->decimal_point)
+            continue;
         dialect.marks.delimiter = (uint8_t)*each;
         CHECK(csv_outline_make(self->ctx, self->settings, &dialect, &self->sample, self->start,
                                tried, err));
@@ -232,8 +234,9 @@ static nock_status doubt_separator(inspection *self, nock_error *err)
         return input_add_notice(
             text_source_input(self->source), err,
             "the given delimiter leaves one column, where %s would make %" PRId64
-            "; a delimiter to write is an option of the output",
-            *each == '\t' ? "a tab" : (char[]){'"', *each, '"', 0}, tried->records[0].count);
+            "; a delimiter to write is an option of the output%s",
+            *each == '\t' ? "a tab" : (char[]){'"', *each, '"', 0}, tried->records[0].count,
+            *each == ',' ? ", and decimal_point makes commas part of numbers" : "");
     }
     return NOCK_OK;
 }

@@ -121,6 +121,15 @@ static int64_t usual_width(const csv_outline *self)
     return width;
 }
 
+/* Whether most of the records from this one on are as wide as it is. */
+static bool sets_width(const csv_outline *self, int64_t index)
+{
+    int64_t alike = 0;
+    for (int64_t i = index; i < self->count; i++)
+        alike += self->records[i].count == self->records[index].count;
+    return 2 * alike > self->count - index;
+}
+
 /* What speaks for a record as the header. */
 typedef struct evidence {
     bool is_all_text;
@@ -173,11 +182,8 @@ static int64_t find_header(const csv_settings *settings, const csv_outline *self
         if (header->count != width || (index + 1 == self->count && !header->follows_gap))
             continue;
 
-        int64_t alike = 0;
-        for (int64_t i = index; i < self->count; i++)
-            alike += self->records[i].count == width;
         /* The dearer test comes only for a record that would pass with the best of evidence. */
-        bool is_header = 2 * alike > self->count - index;
+        bool is_header = sets_width(self, index);
         for (int round = 0; round < 2 && is_header; round++) {
             evidence found = round == 0 ? (evidence){true, true} : weigh(settings, self, index);
             is_header = found.is_all_text;
@@ -190,15 +196,33 @@ static int64_t find_header(const csv_settings *settings, const csv_outline *self
     return 0;
 }
 
+/* Whether a record has a word in a column whose typed values start just below it. */
+static bool heads_column(const csv_settings *settings, const csv_outline *self, int64_t index,
+                         int64_t column)
+{
+    const csv_record *record = &self->records[index];
+    for (const csv_record *above = record - 1; above > &self->records[self->header]; above--) {
+        if (column < above->count && is_typed(settings, self, above, column, true))
+            return false;
+    }
+    return is_filled(self, record, column) &&
+           !csv_is_null(settings, field_of(self, record, column)) &&
+           is_typed(settings, self, record + 1, column, true);
+}
+
 /* The first record that is text between an empty line and typed rows, or 0. */
 static int64_t find_rival(const csv_settings *settings, const csv_outline *self)
 {
     for (int64_t index = self->header + 1; index <= min_int64(self->count - 2, MOST_TITLE_ROWS);
          index++) {
-        evidence found = self->records[index].follows_gap ? weigh(settings, self, index)
-                                                          : (evidence){false, false};
-        if (found.is_all_text && found.has_typed_below)
-            return index;
+        const csv_record *record = &self->records[index];
+        if (!record->follows_gap || record[1].count != record->count || !sets_width(self, index) ||
+            !weigh(settings, self, index).is_all_text)
+            continue;
+        for (int64_t column = 0; column < record->count; column++) {
+            if (heads_column(settings, self, index, column))
+                return index;
+        }
     }
     return 0;
 }

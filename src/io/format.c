@@ -7,7 +7,7 @@
 
 #include "io/input.h"
 
-/* How the content of other kinds of file starts. */
+/* How the content of other kinds of file starts; ? is any byte. */
 static const struct {
     const char *start;
     const char *kind;
@@ -20,7 +20,7 @@ static const struct {
     {"PK\x03\x04", "a zip archive"},
     {"\x1f\x8b", "gzip data"},
     {"\x28\xb5\x2f\xfd", "zstd data"},
-    {"BZh91AY&", "bzip2 data (decompress it first)"},
+    {"BZh?1AY&", "bzip2 data (decompress it first)"},
     {"\x04\x22\x4d\x18", "LZ4 data (decompress it first)"},
     {"\xfd\x37\x7a\x58\x5a", "xz data (decompress it first)"},
 };
@@ -52,8 +52,11 @@ static bool has_control_character(const uint8_t *head, int64_t size)
 const char *foreign_kind(const uint8_t *head, int64_t size)
 {
     for (int64_t i = 0; i < COUNT_OF(signatures); i++) {
-        size_t length = strlen(signatures[i].start);
-        if ((int64_t)length <= size && memcmp(head, signatures[i].start, length) == 0)
+        const uint8_t *start = (const uint8_t *)signatures[i].start;
+        int64_t same = 0;
+        while (start[same] && same < size && (start[same] == head[same] || start[same] == '?'))
+            same++;
+        if (!start[same])
             return signatures[i].kind;
     }
     return NULL;

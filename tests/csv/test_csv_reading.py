@@ -426,6 +426,30 @@ def test_a_title_with_rows_as_wide_as_the_header_is_skipped_or_pointed_out():
     assert len(read("Sales 2024\n\namount\n1\n2\n", notice="line 3 looks like a header")) == 4
 
 
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("size\nS\nM\n\nS|M\nXL|42\n" + "S\nM\n" * 50, 105),
+        ("name,score\nann,1\n\nbob,\ncy,3\n", 3),
+        ("name,score\nann,\n\nbob,NA\ncy,3\n", 3),
+        ("name,score\nann,1\n,\nbob,\ncy,3\n", 4),
+        ("zip\n10115\n\nSW1A\n80331\n", 4),
+    ],
+)
+def test_a_row_below_an_empty_line_is_data_unless_it_heads_a_column(content, rows):
+    assert len(read(content)) == rows
+
+
+def test_rows_of_data_are_never_skipped_as_a_title():
+    with pytest.raises(ValueError, match="line 2: the row has 2 fields"):
+        read("Sensor 7\n1,20.5\n2,20.7\n3,20.9\n\nrestart,\n4,21.0\n")
+
+
+def test_a_comma_that_is_given_as_the_decimal_mark_is_no_likely_delimiter():
+    given = ParseOptions(delimiter=";"), ConvertOptions(decimal_point=",")
+    assert read("price, EUR\n1,5\n2,5\n", *given).to_pydict() == {"price, EUR": [1.5, 2.5]}
+
+
 def test_a_file_of_another_format_is_not_blamed_on_its_encoding():
     with pytest.raises(ValueError, match="not text, and looks like bzip2"):
         nock.csv.read_csv(bz2.compress(CLEAN.encode()))
