@@ -176,3 +176,50 @@ def test_csv_as_pandas_writes_and_reads_it():
     assert found.to_dict("list") == {"k": [None, "b"], "n": [1, 2]}
     with pytest.raises(ValueError, match='"n"'):
         npd.read_csv(b"k,n\na,\nb,1\n", dtype={"n": "int64"})
+
+
+def test_folders_never_give_a_row_the_label_of_another(tmp_path):
+    frame = pd.DataFrame({"k": [2, 1, 2], "v": list("abc")}, pd.RangeIndex(10, 13, name="id"))
+    nock.parquet.write_to_dataset(nock.table(frame), tmp_path / "named", ["k"])
+    found = nock.parquet.read_table(tmp_path / "named").to_pandas()
+    assert found.v.to_dict() == {10: "a", 11: "b", 12: "c"}
+
+    npd.to_parquet(frame.rename_axis(None), tmp_path / "bare", partition_cols=["k"])
+    assert npd.read_parquet(tmp_path / "bare").index.tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("a\n-999\nNA\n20\n", {"na_values": [-999]}),
+        ("a\n-999\nNA\n20\n", {"na_values": "-999"}),
+        ("a\nx\nNA\ny\n", {"na_values": ["x"], "keep_default_na": False}),
+        ("a,b\n1,2\n3,4\n", {"nrows": 1}),
+    ],
+)
+def test_csv_keywords_mean_what_they_do_in_pandas(content, options):
+    def cells(frame):
+        return [None if pd.isna(each) else each for each in frame.a]
+
+    expected = cells(pd.read_csv(io.StringIO(content), **options))
+    assert cells(npd.read_csv(io.StringIO(content), **options)) == expected
+
+
+def test_names_replace_a_header_that_is_said_to_exist():
+    content = b"a,b\nm,s\n1,2\n"
+    found = npd.read_csv(content, names=["x", "y"], header=True, skip_rows_after_names=1)
+    assert found.to_dict("list") == {"x": [1], "y": [2]}
+
+
+def test_csv_keywords_that_would_be_misread_are_refused():
+    with pytest.raises(TypeError, match="not a mapping"):
+        npd.read_csv(b"a\n1\n", na_values={"a": ["1"]})
+    with pytest.raises(TypeError, match="rename the columns"):
+        npd.to_csv(pd.DataFrame({"a": [1]}), io.StringIO(), header=["Z"])
+
+
+def test_periods_are_written_to_csv_as_text():
+    months = pd.period_range("2024-01", periods=2, freq="M", name="month")
+    frame = pd.DataFrame({"next": [months[1], pd.NaT]}, months)
+    npd.to_csv(frame, text := io.StringIO())
+    assert text.getvalue() == frame.to_csv()

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
+from pandas._libs.parsers import STR_NA_VALUES
 from pandas.api.types import is_list_like, pandas_dtype
 
 import nock
@@ -134,6 +135,13 @@ def _as_dtype(name: str, column: Any, dtype: Any) -> Any:
         raise nock.ArrowInvalid(f'column "{name}" cannot be {dtype}: {error}') from None
 
 
+def _null_spellings(na_values: Any, keep_default_na: bool) -> list[str]:
+    if isinstance(na_values, Mapping):
+        raise TypeError("na_values is one list for all the columns, not a mapping")
+    given = () if na_values is None else na_values if is_list_like(na_values) else [na_values]
+    return [*map(str, given), *(STR_NA_VALUES if keep_default_na else ())]
+
+
 def read_csv(
     path: Any,
     columns: Iterable[str] | None = None,
@@ -143,11 +151,13 @@ def read_csv(
     index_col: Any = None,
     dtype: Any = None,
     sep: str | None = None,
-    header: bool = True,
+    header: bool | None = None,
     names: Iterable[str] | None = None,
     skiprows: int | None = None,
+    skip_rows_after_names: int = 0,
     nrows: int | None = None,
-    na_values: Iterable[str] | None = None,
+    na_values: Any = None,
+    keep_default_na: bool = True,
     encoding: str = "utf8",
     decimal: str | None = None,
     storage_options: _Options = None,
@@ -157,34 +167,41 @@ def read_csv(
 
     CSV holds no dtypes, so each column is `nock[T]` unless `dtype` maps its name to another, as a
     frame's `dtypes` does. `index_col` is a name or a position, or a list of them. `names` stand for
-    a header that the file lacks.
+    a header that the file lacks, or with `header=True` replace its own. `na_values` are null in
+    every column, and with `keep_default_na` so are pandas' usual spellings.
     """
-    if not isinstance(header, bool):
+    if not isinstance(header, bool | None):
         raise TypeError(f"header is True or False, and skiprows skips lines; got {header!r}")
     if dtype is not None and not hasattr(dtype, "items"):
         raise TypeError(f"dtype maps the names of columns to their dtypes; got {dtype!r}")
     given = () if dtype is None else dtype.items()
     dtypes = {label_text(name): pandas_dtype(each) for name, each in given}
     types = {name: type for name in dtypes if (type := _type_to_read(dtypes[name])) is not None}
-    if na_values is not None:
-        options = {"strings_can_be_null": True, "null_values": na_values} | options
+    if na_values is not None or not keep_default_na:
+        spellings = _null_spellings(na_values, keep_default_na)
+        options = {"strings_can_be_null": True, "null_values": spellings} | options
     settings = csv._settings(
         csv.ReadOptions(
             skip_rows=skiprows,
+            skip_rows_after_names=skip_rows_after_names,
             column_names=names,
-            autogenerate_column_names=not header and names is None,
             encoding="utf8" if isinstance(path, io.TextIOBase) else encoding,
         ),
         csv.ParseOptions(delimiter=sep),
         csv.ConvertOptions(column_types=types, decimal_point=decimal, **options),
     )
+    no_index = index_col is None or index_col is False
+    keys = [] if no_index else index_col if is_list_like(index_col) else [index_col]
+    chosen = field_names(columns)
+    settings["header"] = header
+    if filters is None:
+        settings["max_rows"] = nrows
+        if chosen and all(isinstance(key, str) for key in keys):
+            settings["columns"] = nock.array(list(dict.fromkeys([*keys, *chosen])))
     source = path.read().encode() if isinstance(path, io.TextIOBase) else path
     whole = _core.table_read(as_text_input(source, storage_options), "csv", settings)
 
-    no_index = index_col is None or index_col is False
-    keys = [] if no_index else index_col if is_list_like(index_col) else [index_col]
     levels = [whole.schema.field(key).name for key in keys]
-    chosen = field_names(columns)
     chosen = None if chosen is None else list(dict.fromkeys([*levels, *chosen]))
     limit = {} if nrows is None else {"limit": nrows}
     reader = narrowed(_core.reader_from_table(whole, 0), chosen, filters, **limit)
@@ -204,6 +221,13 @@ def read_csv(
     return frame.set_index(levels).rename_axis(index=labels)
 
 
+def _legible(stored: Any, original: Any) -> Any:
+    """Arrow holds a period as its ordinal."""
+    if not isinstance(original.dtype, pd.PeriodDtype):
+        return stored
+    return nock.array([None if each is pd.NaT else str(each) for each in original], nock.string())
+
+
 def to_csv(
     frame: Any,
     path: Any,
@@ -218,9 +242,14 @@ def to_csv(
 
     The other keywords are those of `nock.csv.WriteOptions`.
     """
+    if not isinstance(header, bool):
+        raise TypeError(f"header is True or False; rename the columns instead of giving {header!r}")
+    frame = frame.to_frame() if isinstance(frame, pd.Series) else frame
     table = to_table(frame, index)
-    count = frame.shape[1] if frame.ndim == 2 else 1
-    names, stored = table.column_names, table.columns
+    count = frame.shape[1]
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+    originals = [*(column for _, column in frame.items()), *levels]
+    names, stored = table.column_names, list(map(_legible, table.columns, originals))
     if len(stored) > count:
         names = ["" if n is None else label_text(n) for n in frame.index.names] + names[:count]
         stored = stored[count:] + stored[:count]

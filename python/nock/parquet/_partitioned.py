@@ -43,11 +43,33 @@ def _folder(key: str, text: str | None) -> str:
     return f"%2E{name[1:]}" if name[0] == "." else name
 
 
+def _without_bounds(table: Table) -> Table:
+    """A RangeIndex would label rows in the order of their folders. One with a name is data."""
+    import json
+
+    described = table.schema.pandas_metadata or {}
+    level = next(iter(described.get("index_columns", ())), None)
+    if not isinstance(level, dict):
+        return table
+    name, labels = level["name"], range(level["start"], level["stop"], level["step"])
+    described["index_columns"] = []
+    if name is not None and len(labels) == len(table):
+        is_free = isinstance(name, str) and name not in table.column_names
+        field = name if is_free else "__index_level_0__"
+        table = table.append_column(field, nock.array(labels, nock.int64()))
+        described["index_columns"] = [field]
+        types = {"pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+        described["columns"].append({"name": name, "field_name": field, **types})
+    metadata = {**(table.schema.metadata or {}), b"pandas": json.dumps(described).encode()}
+    return table.replace_schema_metadata(metadata)
+
+
 def _partitions(table: Table, keys: list[str]) -> Iterator[tuple[str, Table]]:
     """Each folder, and its rows in their order. All the names are settled before the first."""
     if not keys:
         yield "", table
         return
+    table = _without_bounds(table)
     rest = table.drop_columns(keys)
     if not rest.num_columns:
         raise ValueError("no column is left to write outside the partition columns")
