@@ -315,3 +315,16 @@ def test_extensions_load_only_once_allowed(cursor, build_dir):
         cursor.execute("select load_extension(?)", [str(library)])
     cursor.connection.load_extension(library)
     assert cursor.execute("select answer()").fetchone() == (42,)
+
+
+def test_a_timedelta_is_refused_since_it_would_count_other_units_than_its_column(cursor):
+    with pytest.raises(dbapi.ProgrammingError, match="count of its column's units"):
+        cursor.execute("select ?", [dt.timedelta(seconds=30)])
+
+
+def test_the_numbers_of_a_filtered_frames_rows_are_no_column(cursor):
+    frame = pd.DataFrame({"a": [1, 2, 3, 4], "b": list("wxyz")})
+    cursor.executemany("insert into t values (?, ?)", frame[frame.a != 2])
+    cursor.adbc_ingest("u", frame[frame.a != 2])
+    for name in "tu":
+        assert cursor.execute(f"select * from {name}").fetchall() == [(1, "w"), (3, "y"), (4, "z")]

@@ -42,7 +42,7 @@ def connect(
     Unless `autocommit`, a write starts a transaction that lasts until `commit` or `rollback`.
     `db_kwargs` and `conn_kwargs` are the driver's options.
     """
-    uri = os.fsdecode(database)
+    uri = os.path.expanduser(os.fsdecode(database))
     if uri.startswith("file:") and isinstance(database, os.PathLike):
         uri = os.path.abspath(uri)
     return Connection(

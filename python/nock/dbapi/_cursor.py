@@ -31,6 +31,9 @@ def _as_reader(data: Any) -> nock.RecordBatchReader:
     # pandas offers a stream only through pyarrow.
     if _capsules.offers_stream(data) and not hasattr(type(data), "iloc"):
         return nock.RecordBatchReader.from_stream(data)
+    # What a filter leaves of the rows' numbers is no column.
+    if hasattr(type(data), "iloc") and data.index.names == [None]:
+        data = data.reset_index(drop=True)
     return nock.table(data).to_reader()
 
 

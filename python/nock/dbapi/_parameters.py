@@ -35,6 +35,8 @@ def _in_order(row: Any, names: Sequence[str]) -> Any:
 
 
 def _array(values: list[Any], kind: type) -> nock.Array:
+    if issubclass(kind, datetime.timedelta):
+        raise TypeError("a duration is stored as a count of its column's units; give that count")
     # A larger integer would be bound as text, which a column of numbers rounds.
     array: nock.Array = nock.array(values, nock.int64() if kind is int else None)
     return array
