@@ -220,7 +220,9 @@ def _path_step(step: int | str | bytes) -> str:
 def _datum(name: str, value: Any) -> Any:
     if isinstance(value, str | float) or (isinstance(value, int) and -(2**63) <= value < 2**63):
         return value
-    if isinstance(value, set | frozenset):
+    from collections.abc import Iterator, Set, ValuesView
+
+    if isinstance(value, Set | ValuesView | Iterator | range):
         value = list(value)
     if isinstance(value, list | tuple):
         if name == "sort_keys":

@@ -24,6 +24,7 @@ nock_status bind_node(const scope *in, const syntax *node, int64_t *step, nock_e
     CHECK(bind_known(in, node, step, err));
     if (*step != UNBOUND)
         return NOCK_OK;
+    CHECK(refuse_quoted_subject(in, node, err));
 
     switch (node->kind) {
     case SYNTAX_NULL:

@@ -56,13 +56,16 @@ bool contains_aggregate(const syntax *node);
 int64_t find_field(const nock_type *parent, const char *name, int64_t *index);
 int64_t find_name(const vector *names, const char *name, int64_t *step);
 
-/* For places where a constant makes no sense: fails if `node` is text that spells a column's name.
- */
+/* For places where a constant makes no sense: fails if `node` is text that spells a column's name,
+ * and has no `as`. */
 NOCK_MUST_CHECK nock_status refuse_quoted_column(const scope *in, const syntax *node,
                                                  nock_error *err);
 
-/* Returns the failure `status`. If `source` has a bare name that needs quotes, that is its cause.
- */
+/* The same for the subject of a `test` whose other operands are values. Any other node passes. */
+NOCK_MUST_CHECK nock_status refuse_quoted_subject(const scope *in, const syntax *test,
+                                                  nock_error *err);
+
+/* Returns the parser's failure `status`. A bare name with a space in `source` is its cause. */
 nock_status blame_missing_quotes(const nock_schema *schema, const char *source, nock_status status,
                                  nock_error *err);
 

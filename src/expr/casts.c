@@ -53,6 +53,10 @@ nock_status bind_cast(const scope *in, const syntax *node, int64_t *step, nock_e
     } else {
         CHECK(bind_node(in, value, step, err));
     }
+    const nock_type *from = value_type(in, *step);
+    if (from->family == NOCK_FAMILY_TIMESTAMP && from->timezone &&
+        type->family == NOCK_FAMILY_TIMESTAMP && !type->timezone)
+        CHECK(ADD_CALL(node->whole, step, "local_timestamp", *step));
     CHECK(round_to_fit(in, node->whole, type, step, err));
     return add_cast(in, node->whole, type, step, err);
 }

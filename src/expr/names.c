@@ -62,8 +62,48 @@ static suggestion nearest_field(const nock_type *parent, const char *name)
     return search;
 }
 
+static bool is_word_character(char each)
+{
+    return is_digit(each) || each == '_' || (uint8_t)each >= 0x80 ||
+           (ascii_lower(each) >= 'a' && ascii_lower(each) <= 'z');
+}
+
+static bool needs_quotes(const char *name)
+{
+    const char *end = name;
+    while (is_word_character(*end) || *end == '.')
+        end++;
+    return *end && end > name;
+}
+
+/* The longest name of a column that needs quotes and stands at `at` without them, or NULL. */
+static const char *bare_name_at(const nock_schema *schema, const char *at)
+{
+    const char *found = NULL;
+    for (int64_t i = 0; i < schema->type->field_count; i++) {
+        const char *name = schema->type->fields[i]->name;
+        if (*name == *at && strncmp(at, name, strlen(name)) == 0 && needs_quotes(name) &&
+            !is_word_character(at[strlen(name)]) && (!found || strlen(name) > strlen(found)))
+            found = name;
+    }
+    return found;
+}
+
+static nock_status ask_for_quotes(const char *source, const char *at, const char *name,
+                                  nock_status status, nock_error *err)
+{
+    place whole = {source, at - source, at - source + (int64_t)strlen(name)};
+    return MISTAKE(whole, status, "the name of this column needs double quotes: \"%.*s\"",
+                   QUOTED_MAX, name);
+}
+
 static nock_status unknown_column(const scope *in, const syntax *node, nock_error *err)
 {
+    const char *bare = bare_name_at(in->schema, place_text(node->at));
+    if (bare)
+        return ask_for_quotes(node->at.source, place_text(node->at), bare, NOCK_ERROR_NOT_FOUND,
+                              err);
+
     suggestion search = nearest_field(in->schema->type, node->text);
     for (int64_t i = 0; in->names && i < in->names->count; i++)
         suggestion_consider(&search, ((const named_step *)in->names->items)[i].name);
@@ -79,42 +119,46 @@ static nock_status unknown_column(const scope *in, const syntax *node, nock_erro
                    node->text, hints);
 }
 
-nock_status refuse_quoted_column(const scope *in, const syntax *node, nock_error *err)
+static bool spells_column(const scope *in, const syntax *node)
 {
     int64_t index = 0;
-    if (node->kind != SYNTAX_STRING || find_field(in->schema->type, node->text, &index) == 0)
+    return node->kind == SYNTAX_STRING && find_field(in->schema->type, node->text, &index) > 0;
+}
+
+nock_status refuse_quoted_column(const scope *in, const syntax *node, nock_error *err)
+{
+    if (node->has_alias || !spells_column(in, node))
         return NOCK_OK;
     return MISTAKE(node->at, NOCK_ERROR_ARGUMENT,
                    "this is text, the same for every row; the column is \"%.*s\", in double quotes",
                    QUOTED_MAX, node->text);
 }
 
-static bool is_word_character(char each)
+nock_status refuse_quoted_subject(const scope *in, const syntax *test, nock_error *err)
 {
-    return is_digit(each) || each == '_' || (uint8_t)each >= 0x80 ||
-           (ascii_lower(each) >= 'a' && ascii_lower(each) <= 'z');
-}
-
-static bool needs_quotes(const char *name)
-{
-    const char *end = name;
-    while (is_word_character(*end) || *end == '.')
-        end++;
-    return *end && end > name;
+    bool is_null_test = test->kind == SYNTAX_CALL && test->operands &&
+                        (!strcmp(test->text, "is_null") || !strcmp(test->text, "is_valid"));
+    if (!is_null_test && (test->kind < SYNTAX_COMPARISON || test->kind > SYNTAX_IN))
+        return NOCK_OK;
+    /* A program may write `'name' = 'name'` to choose among columns. */
+    for (const syntax *other = test->operands->next; other; other = other->next) {
+        if (!syntax_is_literal(other) || spells_column(in, other))
+            return NOCK_OK;
+    }
+    return refuse_quoted_column(in, test->operands, err);
 }
 
 nock_status blame_missing_quotes(const nock_schema *schema, const char *source, nock_status status,
                                  nock_error *err)
 {
-    for (int64_t i = 0; i < schema->type->field_count; i++) {
-        const char *name = schema->type->fields[i]->name;
-        const char *at = needs_quotes(name) ? strstr(source, name) : NULL;
-        int64_t end = at ? at - source + (int64_t)strlen(name) : 0;
-        if (at && !is_word_character(source[end]) &&
-            (at == source || (!is_word_character(at[-1]) && !strchr("\"`'", at[-1]))))
-            return MISTAKE(((place){source, at - source, end}), status,
-                           "the name of this column needs double quotes: \"%.*s\"", QUOTED_MAX,
-                           name);
+    char quote = 0;
+    for (const char *at = source; *at; at++) {
+        if (quote ? *at == quote : strchr("\"`'", *at) != NULL)
+            quote = quote ? '\0' : *at;
+        bool starts_word = !quote && (at == source || !is_word_character(at[-1]));
+        const char *name = starts_word ? bare_name_at(schema, at) : NULL;
+        if (name && strchr(name, ' '))
+            return ask_for_quotes(source, at, name, status, err);
     }
     return status;
 }

@@ -60,8 +60,6 @@ nock_status add_comparison(const scope *in, const char *function, operand left,
 nock_status bind_comparison(const scope *in, const syntax *node, int64_t *step, nock_error *err)
 {
     operand left;
-    if (syntax_is_literal(node->operands->next))
-        CHECK(refuse_quoted_column(in, node->operands, err));
     CHECK(bind_operand(in, node->operands, &left, err));
     return add_comparison(in, node->text, left, node->operands->next, step, err);
 }

@@ -157,22 +157,19 @@ static nock_status select_all(planning *work, nock_error *err)
     return NOCK_OK;
 }
 
-/* In `*, x + 1 as x` the last column takes the place of the one of its name among the first
- * `count`.
- */
+/* In `*, x + 1 as x` the last column replaces its namesake among the first `count`. */
 static void replace_namesake(column_list *list, int64_t count)
 {
     nock_field **fields = list->fields.items;
     int64_t last = list->fields.count - 1;
-    for (int64_t i = 0; i < count; i++) {
-        if (strcmp(fields[i]->name, fields[last]->name) != 0)
-            continue;
-        nock_field_release(fields[i]);
-        fields[i] = fields[last];
-        ((named_step *)list->steps.items)[i] = column_at(list, last);
-        list->fields.count = list->steps.count = last;
+    int64_t index = 0;
+    if (find_field(&(nock_type){.fields = fields, .field_count = count}, fields[last]->name,
+                   &index) != 1)
         return;
-    }
+    nock_field_release(fields[index]);
+    fields[index] = fields[last];
+    ((named_step *)list->steps.items)[index] = column_at(list, last);
+    list->fields.count = list->steps.count = last;
 }
 
 static nock_status bind_select(planning *work, nock_error *err)
@@ -223,6 +220,9 @@ static nock_status bind_order_by(planning *work, nock_error *err)
             int64_t step = 0;
             key.column = in->target->outputs.count;
             CHECK(refuse_quoted_column(in, item, err));
+            if (item->kind == SYNTAX_STRING)
+                return MISTAKE(item->at, NOCK_ERROR_ARGUMENT,
+                               "this is text, which orders nothing; a name goes in double quotes");
             CHECK(bind_node(in, item, &step, err));
             CHECK(program_add_output(in->ctx, in->target, step, err));
         }
@@ -288,10 +288,7 @@ nock_status bind_clauses(nock_context *ctx, const char *const texts[CLAUSE_COUNT
     choose_stages(&work);
     for (clause each = WHERE; each < CLAUSE_COUNT; each++) {
         *at_fault = each;
-        status = rules[each].bind(&work, err);
-        if (status == NOCK_ERROR_NOT_FOUND && texts[each])
-            status = blame_missing_quotes(schema, texts[each], status, err);
-        TRY(status);
+        TRY(rules[each].bind(&work, err));
     }
 done:
     for (clause each = WHERE; each < CLAUSE_COUNT; each++)

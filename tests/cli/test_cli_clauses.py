@@ -285,6 +285,12 @@ def test_a_pipe_far_larger_than_the_memory_limit_goes_through(run, words):
         ("--group-by", "'order id'", 'the column is "order id", in double quotes'),
         ("--where", "'order id' = '3'", 'the column is "order id", in double quotes'),
         ("--agg", "max('order id')", 'the column is "order id", in double quotes'),
+        ("--where", "'order id' in (3, 4)", 'the column is "order id", in double quotes'),
+        ("--where", "'order id' is null", 'the column is "order id", in double quotes'),
+        ("--where", "'name' like 'x%'", 'the column is "name", in double quotes'),
+        ("--order-by", "'total'", "orders nothing"),
+        ("--select", "nope, 'the order id'", 'no column is named "nope"'),
+        ("--select", "'the order id' +", "expected"),
         ("--select", "1, order id", 'needs double quotes: "order id"'),
         ("--select", "Unit-Price * 2", 'needs double quotes: "Unit-Price"'),
         ("--select", '"order id", nope', 'no column is named "nope"'),
@@ -299,6 +305,17 @@ def test_a_mistake_is_told_in_the_words_that_were_typed(run, flag, text, message
 def test_text_may_spell_a_column_where_a_value_is_meant(run):
     found = query(run, "-", "--where", "a = 'b'", "--select", "'a' as c", input=b"a,b\nb,x\nx,x\n")
     assert found.to_pydict() == {"c": ["a"]}
+
+
+def test_text_may_spell_a_column_as_a_named_key_or_against_another(run):
+    words = "--where", "'a' <> 'b'", "--group-by", "'a' as kind", "--agg", "count(*) as n"
+    assert query(run, "-", *words, input=b"a,b\n1,2\n").to_pydict() == {"kind": ["a"], "n": [1]}
+
+
+def test_a_timestamp_that_loses_its_zone_keeps_its_local_time(run):
+    cast = "t::timestamp[s, tz=Asia/Tokyo]::timestamp[s]::string as t"
+    found = query(run, "-", "--select", cast, input=b"t\n2024-01-01T20:00:00Z\n")
+    assert found.to_pydict() == {"t": ["2024-01-02 05:00:00"]}
 
 
 def test_a_name_after_a_star_replaces_its_column(run):
