@@ -42,8 +42,7 @@ nock_status find_all_files(const command *self, nock_batch **out, nock_error *er
                            err);
 }
 
-/* Free it. NULL if there is no memory. */
-static char *copy_path(const nock_batch *files, int64_t file)
+char *copy_path(const nock_batch *files, int64_t file)
 {
     nock_span paths = nock_array_span(nock_batch_column(files, FILES_PATH));
     int64_t size = 0;
@@ -64,8 +63,15 @@ nock_status check_output_is_apart(const command *self, const nock_batch *files, 
                                   nock_error *err)
 {
     int64_t count = nock_batch_length(files);
-    if (count == 1 || access(output, F_OK) != 0 || is_named_input(self, output))
+    if (count == 1 || access(output, F_OK) != 0)
         return NOCK_OK;
+    /* That may be meant, or be the shell's work on a pattern. */
+    if (is_named_input(self, output)) {
+        report(&(nock_error){.message =
+                                 "the output is one of the inputs, so its earlier rows come again"},
+               false);
+        return NOCK_OK;
+    }
     for (int64_t i = 0; i < count; i++) {
         char *path = copy_path(files, i);
         if (!path)

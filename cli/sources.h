@@ -26,10 +26,14 @@ int64_t size_of_files(const nock_batch *files);
 nock_status load_table(const command *self, const char *path, nock_table **out, nock_error *err);
 nock_status open_files(const command *self, nock_reader **out, nock_error *err);
 
+/* The path in one row of a list of files. Free it. NULL if there is no memory. */
+char *copy_path(const nock_batch *files, int64_t file);
+
 /* Whether the command line names this file itself as an input. */
 bool is_named_input(const command *self, const char *path);
 
-/* Refuses an output that a folder or a pattern has listed among other files. */
+/* Refuses an output that a folder or a pattern has listed among other files, and points out one
+ * that was named among them. */
 nock_status check_output_is_apart(const command *self, const nock_batch *files, const char *output,
                                   nock_error *err);
 

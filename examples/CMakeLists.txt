@@ -11,7 +11,8 @@ endif()
 
 if(NOCK_WITH_FLOW AND NOCK_WITH_PARQUET AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(pipeline_objects OBJECT
-    pipeline/main.c pipeline/flags.c pipeline/coordinator.c pipeline/clock.c pipeline/worker.c)
+    pipeline/main.c pipeline/flags.c pipeline/job_id.c
+    pipeline/coordinator.c pipeline/clock.c pipeline/worker.c)
   target_link_libraries(pipeline_objects PUBLIC nock::static)
   add_executable(pipeline)
   target_link_libraries(pipeline PRIVATE pipeline_objects)

@@ -64,23 +64,62 @@ static nock_status part_path(const splitting *self, int64_t part, char **out, no
     return asprintf(out, "%s%s" PART_NAME, folder, slash, part) < 0 ? OUT_OF_MEMORY() : NOCK_OK;
 }
 
+/* The number of the part with this file name, or -1. */
+static int64_t part_named(const char *name)
+{
+    char spelt[64];
+    int64_t part = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
+    snprintf(spelt, sizeof spelt, PART_NAME, part);
+    return strcmp(spelt, name) == 0 ? part : -1;
+}
+
 /* The rest of an earlier split into more parts would be read along with this one. */
 static nock_status check_no_more_parts(const splitting *self, nock_error *err)
 {
     nock_status status = NOCK_OK;
+    nock_options *options = NULL;
     nock_listing *listing = NULL;
-    char *path = NULL;
 
-    CHECK(part_path(self, self->parts, &path, err));
-    TRY(nock_path_list(self->run->ctx, path, NULL, &listing, err));
-    if (nock_listing_kind(listing) != NOCK_PATH_MISSING)
-        TRY(ERROR(NOCK_ERROR_INVALID,
-                  "%s is left from a split into more parts; remove those, or choose another folder",
-                  file_name(path)));
+    TRY(nock_options_create(self->run->ctx, &options, err));
+    TRY(nock_options_set_int64(options, "max_depth", 1, err));
+    TRY(nock_path_list(self->run->ctx, self->run->values[FLAG_OUTPUT], options, &listing, err));
+    for (int64_t i = 0; i < nock_listing_count(listing); i++) {
+        if (part_named(nock_listing_name(listing, i)) >= self->parts)
+            TRY(ERROR(
+                NOCK_ERROR_INVALID,
+                "%s is left from a split into more parts; remove those, or choose another folder",
+                file_name(nock_listing_path(listing, i))));
+    }
 done:
     nock_listing_release(listing);
-    free(path);
+    nock_options_release(options);
     return status;
+}
+
+/* A part that is read would give its rows twice, or replace the parts beside it with its own. */
+static nock_status check_is_no_part(const splitting *self, const char *input, nock_error *err)
+{
+    int64_t part = part_named(strrchr(input, '/') ? strrchr(input, '/') + 1 : input);
+    char *path = NULL;
+    if (part < 0)
+        return NOCK_OK;
+    CHECK(part_path(self, part, &path, err));
+    bool is_part = is_same_file(path, input) || strcmp(path, input) == 0;
+    free(path);
+    return is_part ? USAGE("%s is a part in the output folder; split into another one",
+                           file_name(input))
+                   : NOCK_OK;
+}
+
+static nock_status check_inputs(const splitting *self, const nock_batch *files, nock_error *err)
+{
+    for (int64_t i = 0; i < nock_batch_length(files); i++) {
+        char *input = copy_path(files, i);
+        nock_status status = input ? check_is_no_part(self, input, err) : OUT_OF_MEMORY();
+        free(input);
+        CHECK(status);
+    }
+    return NOCK_OK;
 }
 
 static nock_status open_part(splitting *self, int64_t part, nock_error *err)
@@ -214,6 +253,7 @@ static nock_status run_split(command *run, nock_error *err)
     if (!self.writers || !self.tables)
         TRY(OUT_OF_MEMORY());
     TRY(find_all_files(run, &files, err));
+    TRY(check_inputs(&self, files, err));
     progress_start(run->ctx, size_of_files(files));
     TRY(read_files(run, files, &self.source, err));
     progress_opened();

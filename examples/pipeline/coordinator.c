@@ -44,8 +44,8 @@ static nock_status open_source(coordinator *self, nock_error *err)
 
     CHECK(nock_options_create(NULL, &self->reading, err));
     CHECK(nock_options_set_int64(self->reading, "batch_size", work->batch_rows, err));
-    CHECK(nock_source_open(NULL, work->input, "source", 0, 1, NULL, self->reading, &self->source,
-                           &self->position, err));
+    CHECK(nock_source_open(NULL, work->input, NULL, "source", 0, 1, NULL, self->reading,
+                           &self->source, &self->position, err));
     for (int64_t i = 0; i < COLUMN_COUNT; i++)
         CHECK(
             nock_schema_find(nock_reader_schema(self->source), columns_read[i], &columns[i], err));

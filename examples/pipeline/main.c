@@ -47,6 +47,7 @@ static nock_status recover(job *work, nock_snapshots *snapshots, nock_error *err
 {
     int64_t passed_over = 0;
 
+    CHECK(pair_folders(work, err));
     CHECK(nock_snapshots_newest(snapshots, &work->restored, err));
     for (const char *why; (why = nock_snapshots_passed_over(snapshots, passed_over)); passed_over++)
         printf("passed over %s\n", why);
@@ -55,7 +56,8 @@ static nock_status recover(job *work, nock_snapshots *snapshots, nock_error *err
     else
         puts("starting from the beginning");
 
-    /* If no snapshot explains later output, it is another job's, and must not be removed. */
+    /* Only output that a snapshot explains is removed, and that snapshot can then never return. */
+    CHECK(nock_snapshots_abandon_after(snapshots, work->restored, err));
     return nock_sink_recover(NULL, work->output, work->restored, passed_over > 0, NULL, err);
 }
 

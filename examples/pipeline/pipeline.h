@@ -39,6 +39,9 @@ typedef struct sockets {
 /* False, once it has said why, if the command line is wrong. --help ends the process. */
 bool read_flags(int count, char **words, job *out);
 
+/* Marks the snapshots and the output as one job's, and fails if the output is another's. */
+nock_status pair_folders(const job *work, nock_error *err);
+
 /* Each is the whole work of a process. It prints how that went, and gives true for success. */
 bool run_coordinator(const job *work, const sockets *workers);
 bool run_worker(const job *work, int64_t part, sockets coordinator);

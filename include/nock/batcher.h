@@ -5,6 +5,10 @@
 #ifndef NOCK_BATCHER_H
 #define NOCK_BATCHER_H
 
+#ifdef __cplusplus
+#include <type_traits>
+#endif
+
 #include <nock/batch.h>
 
 NOCK_BEGIN_DECLS
@@ -45,10 +49,20 @@ typedef struct nock_member {
     NOCK_MEMBER_OF(record, member, type, NOCK_FORM_VALUE, 0)
 #define NOCK_MEMBER_OPTIONAL(record, member, type, is_valid)                                       \
     NOCK_MEMBER_OF(record, member, type, NOCK_FORM_OPTIONAL, NOCK_OFFSET_OF(record, is_valid, bool))
+#ifdef __cplusplus
+#define NOCK_IS_POINTER(record, member) std::is_pointer<decltype(((record *)0)->member)>::value
+#else
+#define NOCK_IS_POINTER(record, member)                                                            \
+    _Generic(&((record *)0)->member, char ** : 1, const char ** : 1, char *const * : 1,            \
+             const char *const * : 1, default : 0)
+#endif
+/* The first does not compile for an array, nor the second for a pointer. */
 #define NOCK_MEMBER_STRING(record, member)                                                         \
-    NOCK_MEMBER_OF(record, member, "string", NOCK_FORM_STRING, 0)
+    NOCK_MEMBER_OF(record, member, "string", NOCK_FORM_STRING,                                     \
+                   0 * sizeof(char[NOCK_IS_POINTER(record, member) ? 1 : -1]))
 #define NOCK_MEMBER_CHARS(record, member)                                                          \
-    NOCK_MEMBER_OF(record, member, "string", NOCK_FORM_CHARS, 0)
+    NOCK_MEMBER_OF(record, member, "string", NOCK_FORM_CHARS,                                      \
+                   0 * sizeof(char[NOCK_IS_POINTER(record, member) ? -1 : 1]))
 #define NOCK_MEMBER_BYTES(record, member, type, size)                                              \
     NOCK_MEMBER_OF(record, member, type, NOCK_FORM_BYTES, NOCK_OFFSET_OF(record, size, int64_t))
 

@@ -14,13 +14,15 @@ NOCK_BEGIN_DECLS
 
 /* A reader of the Parquet files that `path` now stands for: a file, a folder or a pattern. They are
  * found, and their columns matched, as in <nock/files.h>. Of `parts` sources it reads the files
- * whose names' key groups belong to `part`.
+ * whose names' key groups belong to `part`. With a NULL `schema` the first file and the partitions
+ * decide, so the types may change between runs if files come or go.
  *
  * `*position` is a state called `name`, with a row for each file begun: `file`, its name below the
  * folder; `bytes`; `rows`, how many the reader has given; and `finished`. Restore it before the
  * first batch, and the reader goes on from there. A file that has since changed its size, or is
  * unfinished and gone, is a NOCK_ERROR_INVALID. */
-NOCK_FALLIBLE nock_status nock_source_open(nock_context *ctx, const char *path, const char *name,
+NOCK_FALLIBLE nock_status nock_source_open(nock_context *ctx, const char *path,
+                                           const nock_schema *schema, const char *name,
                                            int64_t part, int64_t parts, const nock_options *storage,
                                            const nock_options *options, nock_reader **out,
                                            nock_state **position, nock_error *err);
@@ -40,10 +42,10 @@ NOCK_FALLIBLE nock_status nock_sink_commit(nock_context *ctx, const char *folder
                                            const nock_options *storage, nock_error *err);
 
 /* For a run that starts from snapshot `id`, or from 0 for none, once the last run has wholly ended
- * and before any sink opens: commits up to `id`, and removes all else that is staged.
+ * and before any sink opens: commits up to `id`, and removes all else that sinks have staged.
  *
  * Files committed after `id` would be written twice, as when a later snapshot was damaged. With
- * `roll_back` they are removed, and the snapshots after `id` must then never be restored. Without
+ * `roll_back` they are removed, so call nock_snapshots_abandon_after first. Without
  * it they are a NOCK_ERROR_INVALID, and nothing changes. */
 NOCK_FALLIBLE nock_status nock_sink_recover(nock_context *ctx, const char *folder, int64_t id,
                                             bool roll_back, const nock_options *storage,

@@ -31,14 +31,14 @@ NOCK_FALLIBLE nock_status nock_snapshots_next_id(nock_snapshots *snapshots, int6
                                                  nock_error *err);
 
 /* Writes the state as it is now, as one of `parts` counted from 0. A row whose key group belongs to
- * another part is a NOCK_ERROR_INVALID, since a restore would not find it. A failure, such as a
- * full disk, leaves no part and does not harm the state. */
+ * another part is a NOCK_ERROR_INVALID, since a restore would not find it, and so is a committed
+ * `id`. A failure, such as a full disk, leaves no part and does not harm the state. */
 NOCK_FALLIBLE nock_status nock_snapshots_write(nock_snapshots *snapshots, int64_t id,
                                                nock_state *state, int64_t part, int64_t parts,
                                                nock_error *err);
 
 /* Call it once every worker has written every state; a state that lacks a part is a
- * NOCK_ERROR_INVALID. A second call does nothing. */
+ * NOCK_ERROR_INVALID. A second call does nothing, and fails if it gives the other `kind`. */
 NOCK_FALLIBLE nock_status nock_snapshots_commit(nock_snapshots *snapshots, int64_t id,
                                                 nock_snapshot_kind kind, nock_error *err);
 
@@ -62,6 +62,11 @@ NOCK_FALLIBLE nock_status nock_snapshots_newest(nock_snapshots *snapshots, int64
 
 /* Which snapshots that call last passed over, and why, newest first; NULL past the last. */
 NOCK_API const char *nock_snapshots_passed_over(const nock_snapshots *snapshots, int64_t index);
+
+/* Marks every snapshot after `id` so that it never counts as whole again, even if it is repaired.
+ * For a run that is about to roll their output back. Their files stay until they are pruned. */
+NOCK_FALLIBLE nock_status nock_snapshots_abandon_after(nock_snapshots *snapshots, int64_t id,
+                                                       nock_error *err);
 
 /* Puts into `state` the rows, stored under its name, whose key groups belong to `part` of `parts`,
  * however many parts wrote them. An `id` of 0 does nothing. Each file is checked before it is used.

@@ -50,8 +50,9 @@ NOCK_API int64_t nock_state_shuffle_key_count(const nock_state *state);
 NOCK_FALLIBLE nock_status nock_state_put(nock_state *state, const nock_batch *rows,
                                          nock_error *err);
 
-/* The stored rows, in the order of `keys`; a key that has none gives none. The keys are the first
- * columns of the batch, and are cast to the state's types if no value changes. */
+/* The stored rows, in the order of `keys`; a key that has none gives none. The keys are the batch's
+ * columns of their names or else its first ones, and are cast to the state's types if no value
+ * changes. */
 NOCK_FALLIBLE nock_status nock_state_get(nock_state *state, const nock_batch *keys,
                                          nock_table **out, nock_error *err);
 NOCK_FALLIBLE nock_status nock_state_remove(nock_state *state, const nock_batch *keys,

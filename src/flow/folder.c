@@ -1,6 +1,8 @@
 /* The calls of <nock/path.h>, on names within one folder. */
 #include "flow/folder.h"
 
+#include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 
 #include <nock/shuffle.h>
@@ -8,6 +10,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "io/path_settings.h"
 
 nock_status folder_open(nock_context *ctx, const char *path, const nock_options *storage,
                         folder *out, nock_error *err)
@@ -24,6 +27,8 @@ nock_status folder_open(nock_context *ctx, const char *path, const nock_options 
         return NOCK_ERROR_MEMORY;
     CHECK(storage ? options_copy(ctx, storage, &out->options, err)
                   : nock_options_create(ctx, &out->options, err));
+    CHECK(path_settings_read(out->options, "a folder", &(path_settings){0}, err));
+    CHECK(nock_options_set_int64(out->options, "max_depth", INT64_MAX, err));
     CHECK(nock_options_set_bool(out->options, "create_folders", true, err));
     return nock_options_set_bool(out->options, "durable", true, err);
 }
@@ -95,6 +100,19 @@ nock_status folder_remove(const folder *self, const char *name, nock_error *err)
         status = nock_path_remove(self->ctx, path.data, self->options, err);
     text_clear(&path);
     return status;
+}
+
+nock_status folder_remove_if_empty(const folder *self, const char *name, nock_error *err)
+{
+    nock_error why;
+    nock_status status = folder_remove(self, name, &why);
+    return status == NOCK_OK || why.system_code == ENOTEMPTY ? NOCK_OK : error_repeat(&why, err);
+}
+
+bool is_passing_name(const char *name, const char *pattern)
+{
+    return fnmatch(pattern, name, FNM_PATHNAME) == 0 ||
+           fnmatch(".nock-*.tmp", name, FNM_PATHNAME) == 0;
 }
 
 nock_status folder_blame(const folder *self, const char *place, nock_status status, nock_error *err)

@@ -33,6 +33,13 @@ NOCK_MUST_CHECK nock_status folder_move(const folder *self, const char *from, co
                                         nock_error *err);
 NOCK_MUST_CHECK nock_status folder_remove(const folder *self, const char *name, nock_error *err);
 
+/* For a folder, which stays if it holds anything. A link to one goes, whatever that holds. */
+NOCK_MUST_CHECK nock_status folder_remove_if_empty(const folder *self, const char *name,
+                                                   nock_error *err);
+
+/* Whether a file was being written: under a name of this pattern, or by an output. */
+bool is_passing_name(const char *name, const char *pattern);
+
 /* Puts the folder's path, and then `place`, before the message if `status` is a failure. */
 nock_status folder_blame(const folder *self, const char *place, nock_status status,
                          nock_error *err);

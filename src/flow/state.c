@@ -9,6 +9,7 @@
 #include "compute/cast_to.h"
 #include "compute/grouper.h"
 #include "core/datum.h"
+#include "expr/hint.h"
 #include "flow/rows.h"
 #include "flow/state.h"
 #include "flow/state_memory.h"
@@ -170,6 +171,17 @@ nock_status nock_state_put(nock_state *state, const nock_batch *rows, nock_error
     return change(state, state->backend.put, rows, err);
 }
 
+/* The batch's column for column `index` of the key: by name if it has all of them. */
+static int64_t key_place(const nock_type *key, const nock_type *given, int64_t index)
+{
+    for (int64_t i = 0; i < key->field_count; i++) {
+        if (find_exact_field(given, key->fields[i]->name) < 0)
+            return index;
+    }
+    bool is_in_place = strcmp(given->fields[index]->name, key->fields[index]->name) == 0;
+    return is_in_place ? index : find_exact_field(given, key->fields[index]->name);
+}
+
 static nock_status take_keys(const nock_state *state, const nock_batch *batch, nock_batch **out,
                              nock_error *err)
 {
@@ -183,7 +195,7 @@ static nock_status take_keys(const nock_state *state, const nock_batch *batch, n
              TYPE_NAME(key));
     TRY(ALLOCATE(columns, key->field_count));
     for (int64_t i = 0; i < key->field_count; i++) {
-        const nock_datum *given = &batch->columns[i]->datum;
+        const nock_datum *given = &batch->columns[key_place(key, batch->datum.type, i)]->datum;
         if (nock_type_equals(given->type, type_child(key, i), false))
             columns[i] = nock_datum_retain(given);
         else

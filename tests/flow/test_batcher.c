@@ -178,8 +178,8 @@ TEST(a_wrong_table_is_refused)
           "member \"id\": it has 4 bytes, but int64 needs 8");
     FAILS(CREATE(sizeof(order), NOCK_MEMBER_VALUE(order, customer, "string")), NOCK_ERROR_TYPE,
           "fixed width");
-    FAILS(CREATE(sizeof(order), NOCK_MEMBER_STRING(order, code)), NOCK_ERROR_TYPE,
-          "a pointer needs 8");
+    FAILS(CREATE(sizeof(order), NOCK_MEMBER_OF(order, code, "string", NOCK_FORM_STRING, 0)),
+          NOCK_ERROR_TYPE, "a pointer needs 8");
     FAILS(CREATE(8, NOCK_MEMBER_VALUE(order, units, "int16")), NOCK_ERROR_ARGUMENT,
           "outside a record");
     FAILS(CREATE(sizeof(order), members[0], members[0]), NOCK_ERROR_ARGUMENT, "id");

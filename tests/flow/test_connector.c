@@ -41,7 +41,7 @@ typedef struct source {
 static source open_part(const char *path, int64_t part, int64_t parts)
 {
     source opened;
-    OK(nock_source_open(NULL, scratch_path(path), "source", part, parts, NULL,
+    OK(nock_source_open(NULL, scratch_path(path), NULL, "source", part, parts, NULL,
                         options_of("batch_size=2"), &opened.rows, &opened.position, ERR));
     return (source){keep(opened.rows), keep(opened.position)};
 }
@@ -113,7 +113,7 @@ TEST(a_file_has_one_name_however_its_folder_is_spelt)
     const char *const paths[] = {url, ".", "./", "../my rows//", "*/*.parquet", "**/*.parquet"};
     for (int64_t i = 0; i < COUNT_OF(paths); i++) {
         source opened;
-        OK(nock_source_open(NULL, paths[i], "source", 0, 1, NULL, NULL, &opened.rows,
+        OK(nock_source_open(NULL, paths[i], NULL, "source", 0, 1, NULL, NULL, &opened.rows,
                             &opened.position, ERR));
         rest_of(keep(opened.rows));
         nock_reader *position = scan(keep(opened.position));
@@ -248,14 +248,14 @@ TEST(a_source_refuses_what_would_lose_rows)
     write_parquet("refuse/b.parquet", batch_from(schema_from("n: int64; more: bool"), "1; true"),
                   "");
     FAILS(nock_reader_read_all(NULL, resume("refuse", first).rows, &table, ERR), NOCK_ERROR_TYPE,
-          "b.parquet: its schema is not that of the first file");
+          "b.parquet: its schema is not the source's");
     write_rows("refuse/a.parquet", "1, 2, 3, 4; a, b, c, d");
     FAILS(nock_reader_read_all(NULL, resume("refuse", first).rows, &table, ERR), NOCK_ERROR_INVALID,
           "bytes when it was read");
-    FAILS(nock_source_open(NULL, scratch_path("absent"), "s", 0, 1, NULL, NULL, &none.rows,
+    FAILS(nock_source_open(NULL, scratch_path("absent"), NULL, "s", 0, 1, NULL, NULL, &none.rows,
                            &none.position, ERR),
           NOCK_ERROR_IO, "absent");
-    FAILS(nock_source_open(NULL, scratch_path("refuse"), "s", 2, 2, NULL, NULL, &none.rows,
+    FAILS(nock_source_open(NULL, scratch_path("refuse"), NULL, "s", 2, 2, NULL, NULL, &none.rows,
                            &none.position, ERR),
           NOCK_ERROR_ARGUMENT, "no part 2 of 2");
 }
@@ -361,6 +361,34 @@ TEST(a_barrier_used_twice_replaces_no_file)
     }
 }
 
+TEST(files_that_no_sink_made_are_neither_removed_nor_replaced)
+{
+    nock_operator *sink = open_sink("foreign", schema_from(COLUMNS), 0);
+    OK(PUSH_ROWS(sink, "1; a"));
+    OK(PUSH(sink, BARRIER, 1));
+    write_rows("foreign/part-000000000001-00000.parquet", "7, 8; x, y");
+    FAILS(COMMIT("foreign", 1), NOCK_ERROR_INVALID, "it is already there");
+
+    write_rows("foreign/_staged/upload", "1; a");
+    write_rows("foreign/_staged/mine/writing-00000", "1; a");
+    write_rows("foreign/_staged/writing-00000", "1; a");
+    OK(RECOVER("foreign", 0, true));
+    assert_string_equal(files_in("foreign"), "_staged/mine/writing-00000 _staged/upload");
+}
+
+TEST(a_given_schema_holds_whichever_files_are_there)
+{
+    source opened;
+    write_rows("declared/m=10/a.parquet", "1; a");
+    nock_schema *schema = schema_from("s: string; n: float64; more: bool; m: string");
+    OK(nock_source_open(NULL, scratch_path("declared"), schema, "source", 0, 1, NULL, NULL,
+                        &opened.rows, &opened.position, ERR));
+    keep(opened.position);
+    nock_table *rows = rest_of(keep(opened.rows));
+    assert_true(nock_schema_equals(nock_table_schema(rows), schema, false));
+    assert_string_equal(columns_text(rows), "a; 1; null; 10");
+}
+
 TEST(a_sink_refuses_a_wrong_call_at_once)
 {
     nock_operator *sink;
@@ -413,7 +441,7 @@ static nock_status copy_rows(nock_context *ctx, void *state, nock_error *err)
     (void)state;
 
     TRY(nock_sink_recover(ctx, scratch_path("sweep_out"), 0, true, NULL, err));
-    TRY(nock_source_open(ctx, scratch_path("sweep"), "source", 0, 1, NULL, NULL, &from.rows,
+    TRY(nock_source_open(ctx, scratch_path("sweep"), NULL, "source", 0, 1, NULL, NULL, &from.rows,
                          &from.position, err));
     TRY(nock_reader_select(from.rows, (int64_t[]){0}, 1, err));
     TRY(nock_sink_open(ctx, scratch_path("sweep_out"), nock_reader_schema(from.rows), 0, NULL, NULL,
@@ -453,6 +481,8 @@ int main(void)
         cmocka_unit_test(a_sink_stages_at_a_barrier_and_commits_on_request),
         cmocka_unit_test(recovery_leaves_exactly_the_rows_of_the_snapshot),
         cmocka_unit_test(a_barrier_used_twice_replaces_no_file),
+        cmocka_unit_test(files_that_no_sink_made_are_neither_removed_nor_replaced),
+        cmocka_unit_test(a_given_schema_holds_whichever_files_are_there),
         cmocka_unit_test(a_sink_refuses_a_wrong_call_at_once),
         cmocka_unit_test(records_reach_both_through_a_batcher),
         cmocka_unit_test(each_allocation_may_fail),

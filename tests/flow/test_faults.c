@@ -151,7 +151,8 @@ static nock_status read_source(nock_context *ctx, void *state, nock_error *err)
     nock_reader *reader;
     nock_state *position;
 
-    CHECK(nock_source_open(ctx, self->folder, "at", 0, 1, NULL, NULL, &reader, &position, err));
+    CHECK(
+        nock_source_open(ctx, self->folder, NULL, "at", 0, 1, NULL, NULL, &reader, &position, err));
     nock_status status = nock_reader_read_all(ctx, reader, &self->found, err);
     nock_reader_release(reader);
     nock_state_release(position);

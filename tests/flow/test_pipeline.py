@@ -151,9 +151,29 @@ def test_workers_serve_their_state_and_end_with_the_coordinator(job, start):
 
 def test_output_that_no_snapshot_explains_is_left_alone(job):
     job.finish()
-    shutil.rmtree(job.snapshots)
+    for snapshot in job.whole_snapshots():
+        shutil.rmtree(snapshot)
     assert "its rows would come twice" in job.fail()
     assert job.committed() == job.expected
+
+
+def test_a_crashed_job_does_not_roll_back_the_output_of_another(job, start, tmp_path):
+    job.finish()
+    finished = job.output
+    job.snapshots, job.output = tmp_path / "other snapshots", tmp_path / "other output"
+    job.kill(start, 1, "all", "coordinator before rename */_checkpoint.*")
+    job.output = finished
+    assert "belongs to a job with other snapshots" in job.fail()
+    assert job.committed() == job.expected
+
+
+def test_a_snapshot_that_was_rolled_back_stays_passed_over_once_repaired(job, start, tmp_path):
+    job.kill(start, 6, "all", "coordinator after rename *.parquet")
+    (clock,) = job.whole_snapshots()[-1].glob("clock.*")
+    clock.rename(tmp_path / "clock")
+    job.kill(start, 1, "all", "coordinator before send")
+    (tmp_path / "clock").rename(clock)
+    assert "it was abandoned" in job.finish()
 
 
 def test_a_late_row_is_still_late_after_a_restart(job):

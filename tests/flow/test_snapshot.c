@@ -191,6 +191,10 @@ TEST(only_a_whole_snapshot_is_committed)
     OK(nock_snapshots_write(snapshots, 1, totals(1, 3), 1, 3, &test_error));
     OK(COMMIT(1));
     OK(COMMIT(1));
+    FAILS(nock_snapshots_commit(snapshots, 1, NOCK_SNAPSHOT_SAVEPOINT, &test_error),
+          NOCK_ERROR_INVALID, "already committed, as a checkpoint");
+    FAILS(nock_snapshots_write(snapshots, 1, totals(0, 3), 0, 3, &test_error), NOCK_ERROR_INVALID,
+          "already committed");
 
     OK(nock_snapshots_write(snapshots, 2, totals(0, 1), 0, 1, &test_error));
     OK(nock_snapshots_write(snapshots, 2, totals(1, 2), 1, 2, &test_error));
@@ -241,6 +245,46 @@ TEST(pruning_keeps_savepoints_and_work_in_progress)
     assert_string_equal(listed(snapshots),
                         "2, 3, 5, 6; savepoint, checkpoint, checkpoint, unfinished");
     assert_int_equal(access(scratch_path("prune/snapshot-000000000001"), F_OK), -1);
+}
+
+TEST(pruning_leaves_other_files_and_what_a_link_leads_to)
+{
+    nock_snapshots *archive = snapshots_in("archive");
+    nock_snapshots *snapshots = snapshots_in("others");
+    save(archive, 1, 1, NOCK_SNAPSHOT_CHECKPOINT);
+    save(snapshots, 2, 1, NOCK_SNAPSHOT_CHECKPOINT);
+    save(snapshots, 3, 1, NOCK_SNAPSHOT_CHECKPOINT);
+    assert_int_equal(
+        symlink("../archive/snapshot-000000000001", scratch_path("others/snapshot-000000000001")),
+        0);
+    assert_int_equal(fclose(fopen(scratch_path("others/snapshot-000000000002/NOTES"), "w")), 0);
+    assert_int_equal(fclose(fopen(scratch_path("others/snapshot-000000000002/_writing.a.0"), "w")),
+                     0);
+
+    OK(nock_snapshots_prune(snapshots, 1, &test_error));
+    assert_string_equal(listed(snapshots), "2, 3; unfinished, checkpoint");
+    assert_non_null(strstr(only_file("others/snapshot-000000000002/*"), "NOTES"));
+    assert_int_equal(newest(archive), 1);
+}
+
+TEST(an_abandoned_snapshot_is_never_whole_again)
+{
+    nock_snapshots *snapshots;
+    OK(nock_snapshots_open(NULL, scratch_path("abandon"), options_of("max_depth=1"), &snapshots,
+                           &test_error));
+    for (int64_t id = 1; id <= 3; id++)
+        save(snapshots, id, 1, NOCK_SNAPSHOT_CHECKPOINT);
+    OK(nock_snapshots_abandon_after(keep(snapshots), 1, &test_error));
+    OK(nock_snapshots_prune(snapshots, 1, &test_error));
+    assert_int_equal(newest(snapshots), 1);
+    FAILS(nock_snapshots_restore(snapshots, 2, totals(0, 1), 0, 1, &test_error), NOCK_ERROR_INVALID,
+          "it was abandoned");
+
+    save(snapshots, 4, 1, NOCK_SNAPSHOT_CHECKPOINT);
+    OK(nock_snapshots_prune(snapshots, 1, &test_error));
+    assert_string_equal(listed(snapshots), "4; checkpoint");
+    FAILS(nock_snapshots_open(NULL, "x", options_of("bogus=1"), &snapshots, &test_error),
+          NOCK_ERROR_ARGUMENT, "bogus");
 }
 
 TEST(a_write_that_finds_no_room_harms_nothing)
@@ -391,6 +435,8 @@ int main(void)
         cmocka_unit_test(only_a_whole_snapshot_is_committed),
         cmocka_unit_test(another_state_is_refused),
         cmocka_unit_test(pruning_keeps_savepoints_and_work_in_progress),
+        cmocka_unit_test(pruning_leaves_other_files_and_what_a_link_leads_to),
+        cmocka_unit_test(an_abandoned_snapshot_is_never_whole_again),
         cmocka_unit_test(a_write_that_finds_no_room_harms_nothing),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(pruning_never_takes_the_only_whole_checkpoint),

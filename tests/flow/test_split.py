@@ -62,3 +62,17 @@ def test_python_checks_its_arguments():
         table.split_by("k", 0)
     with pytest.raises(ValueError, match="at least one key"):
         table.split_by([], 2)
+
+
+def test_parts_are_not_read_into_their_own_folder_or_left_beside_fewer(run, tmp_path):
+    def split(source, parts, code=0):
+        words = "split", source, "--by", "dest", "--parts", parts, "-o", tmp_path / "parts"
+        return run("nock", *words, code=code).stderr
+
+    split(PATH, 8)
+    assert b"is a part in the output folder" in split(tmp_path, 8, code=2)
+    assert b"is a part in the output folder" in split(
+        tmp_path / "parts/part-00001.arrow", 8, code=2
+    )
+    (tmp_path / "parts/part-00004.arrow").unlink()
+    assert b"part-00005.arrow is left from" in split(PATH, 4, code=1)

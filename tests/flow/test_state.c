@@ -42,6 +42,8 @@ TEST(a_key_has_its_latest_row)
     OK(nock_state_put(state, batch_from(schema, "b; 1; null"), &test_error));
     assert_string_equal(looked_up(state, batch_from(keys, "b, c, null, a, b; 1, 1, nan, 0, 1")),
                         "b, null, a, b; 1, nan, -0, 1; null, 2, 3, null");
+    assert_string_equal(looked_up(state, batch_from(schema_from("f: int8; k: string"), "0; a")),
+                        "a; -0; 3");
     OK(nock_state_remove(state, batch_from(keys, "a, z; 0, 0"), &test_error));
     assert_string_equal(columns_text(keep(all_rows(state))), "null, b; nan, 1; 2, null");
 

@@ -74,11 +74,17 @@ static nock_status write_batch(void *state, nock_operator *op, const nock_batch 
     return nock_writer_write(self->writer, batch, err);
 }
 
-static nock_status check_absent(const folder *root, const char *name, nock_error *err)
+#define NO_SIZE (-2)
+
+/* Fails if something has the name, unless that is a file of `own_size` bytes. */
+static nock_status check_absent(const folder *root, const char *name, int64_t own_size,
+                                nock_error *err)
 {
     nock_listing *found = NULL;
     CHECK(folder_list(root, name, &found, err));
-    bool is_absent = nock_listing_kind(found) == NOCK_PATH_MISSING;
+    bool is_absent =
+        nock_listing_kind(found) == NOCK_PATH_MISSING ||
+        (nock_listing_kind(found) == NOCK_PATH_FILE && nock_listing_size(found, 0) == own_size);
     nock_listing_release(found);
     if (is_absent)
         return NOCK_OK;
@@ -105,8 +111,10 @@ static nock_status stage_file(void *state, nock_operator *op, nock_event event, 
 
     /* A move replaces what it finds. The staged name is first, in case it is being committed. */
     sink_file file = {value, self->part};
-    CHECK(check_absent(&self->root, file_name(file, STAGING "/", STAGED_ENDING, staged), err));
-    CHECK(check_absent(&self->root, file_name(file, "", COMMITTED_ENDING, committed), err));
+    CHECK(check_absent(&self->root, file_name(file, STAGING "/", STAGED_ENDING, staged), NO_SIZE,
+                       err));
+    CHECK(
+        check_absent(&self->root, file_name(file, "", COMMITTED_ENDING, committed), NO_SIZE, err));
     CHECK(nock_writer_finish(self->writer, err));
     nock_writer_release(MOVE(self->writer));
     return folder_move(&self->root, self->passing_name, staged, err);
@@ -171,12 +179,13 @@ static nock_status open_root(nock_context *ctx, const char *path, int64_t id,
     return folder_open(ctx, path, storage, out, err);
 }
 
-static nock_status commit_file(const folder *root, sink_file file, nock_error *err)
+/* In an object store, a move that was cut short leaves the file in both places. */
+static nock_status commit_file(const folder *root, sink_file file, int64_t size, nock_error *err)
 {
     char from[INNER_NAME_SIZE];
     char to[INNER_NAME_SIZE];
-    return folder_move(root, file_name(file, STAGING "/", STAGED_ENDING, from),
-                       file_name(file, "", COMMITTED_ENDING, to), err);
+    CHECK(check_absent(root, file_name(file, "", COMMITTED_ENDING, to), size, err));
+    return folder_move(root, file_name(file, STAGING "/", STAGED_ENDING, from), to, err);
 }
 
 static nock_status settle_staged(const folder *root, int64_t id, bool removes_others,
@@ -187,10 +196,11 @@ static nock_status settle_staged(const folder *root, int64_t id, bool removes_ot
 
     TRY(folder_list(root, STAGING, &staged, err));
     for (int64_t i = 0; i < nock_listing_count(staged); i++) {
-        sink_file file = parse_name(nock_listing_name(staged, i), STAGED_ENDING);
+        const char *name = nock_listing_name(staged, i);
+        sink_file file = parse_name(name, STAGED_ENDING);
         if (file.barrier > 0 && file.barrier <= id)
-            TRY(commit_file(root, file, err));
-        else if (removes_others)
+            TRY(commit_file(root, file, nock_listing_size(staged, i), err));
+        else if (removes_others && (file.barrier > 0 || is_passing_name(name, "writing-?????")))
             TRY(nock_path_remove(root->ctx, nock_listing_path(staged, i), root->options, err));
     }
 done:

@@ -54,7 +54,7 @@ static nock_status check_columns(const source *self, const nock_schema *found, c
     const nock_type *partitions = self->files->columns[FILES_PARTITION]->datum.type;
     nock_status status = fitting_check(self->ctx, found, self->schema, partitions, err);
     if (status != NOCK_OK)
-        error_prefix(err, "%s: its schema is not that of the first file: ", name);
+        error_prefix(err, "%s: its schema is not the source's: ", name);
     return status;
 }
 
@@ -339,16 +339,18 @@ static nock_status find_files(source *self, nock_error *err)
     nock_reader *all = NULL;
 
     CHECK(nock_files_find(self->ctx, &path, 1, self->storage, &self->files, err));
+    if (self->schema)
+        return NOCK_OK;
     CHECK(nock_reader_from_files(self->ctx, self->files, NULL, NULL, &opening, self, &all, err));
     self->schema = nock_schema_retain(nock_reader_schema(all));
     nock_reader_release(all);
     return NOCK_OK;
 }
 
-nock_status nock_source_open(nock_context *ctx, const char *path, const char *name, int64_t part,
-                             int64_t parts, const nock_options *storage,
-                             const nock_options *options, nock_reader **out, nock_state **position,
-                             nock_error *err)
+nock_status nock_source_open(nock_context *ctx, const char *path, const nock_schema *schema,
+                             const char *name, int64_t part, int64_t parts,
+                             const nock_options *storage, const nock_options *options,
+                             nock_reader **out, nock_state **position, nock_error *err)
 {
     static const nock_reader_callbacks callbacks = {.size = sizeof callbacks,
                                                     .next = next_batch,
@@ -363,7 +365,7 @@ nock_status nock_source_open(nock_context *ctx, const char *path, const char *na
     if (!path || !path[0])
         FAIL(NOCK_ERROR_ARGUMENT, "the path of a source is empty");
     TRY(ALLOCATE(self, 1));
-    *self = (source){ctx, .part = part, .parts = parts};
+    *self = (source){ctx, .part = part, .parts = parts, .schema = nock_schema_retain(schema)};
     TRY(path_copy_plain(ctx, path, &self->path, err));
     TRY(options_copy(ctx, storage, &self->storage, err));
     TRY(options_copy(ctx, options, &self->options, err));

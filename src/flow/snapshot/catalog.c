@@ -77,8 +77,11 @@ void snapshot_file_parse(int64_t id, const char *name, int64_t size, snapshot_fi
                    strcmp(spelt, out->name) == 0 &&
                    (out->role != FILE_PART || (state_check_name(out->state, NULL) == NOCK_OK &&
                                                check_part(out->part, out->parts, NULL) == NOCK_OK));
-    if (!is_ours)
-        out->role = FILE_OTHER;
+    if (strcmp(snapshot_file_base(out), ABANDONED_NAME) == 0)
+        out->role = FILE_ABANDONED;
+    else if (!is_ours)
+        out->role = is_passing_name(snapshot_file_base(out), PASSING_PREFIX "*") ? FILE_PASSING
+                                                                                 : FILE_OTHER;
 }
 
 /* Moves `*name` past the folder of a snapshot, and gives its number; 0 if there is none. */
@@ -107,6 +110,20 @@ static int compare_files(const void *left, const void *right)
     if (order == 0)
         order = (a->part > b->part) - (a->part < b->part);
     return order ? order : strcmp(a->name, b->name);
+}
+
+bool catalog_is_committed(const vector *files)
+{
+    return files->count > 0 && catalog_at(files, 0)->role < FILE_PART;
+}
+
+bool catalog_is_abandoned(const vector *files)
+{
+    for (int64_t i = 0; i < files->count; i++) {
+        if (catalog_at(files, i)->role == FILE_ABANDONED)
+            return true;
+    }
+    return false;
 }
 
 const snapshot_file *catalog_find(const vector *files, const snapshot_file *wanted)

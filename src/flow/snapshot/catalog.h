@@ -15,6 +15,9 @@
 #define KEY_COUNT_KEY "nock:key_count"
 #define SHUFFLE_KEYS_KEY "nock:shuffle_keys"
 
+#define PASSING_PREFIX "_writing."
+#define ABANDONED_NAME "_abandoned"
+
 bool snapshot_owns_key(const char *key);
 
 struct nock_snapshots {
@@ -28,7 +31,9 @@ typedef enum file_role {
     FILE_CHECKPOINT = NOCK_SNAPSHOT_CHECKPOINT, /* these two are manifests */
     FILE_SAVEPOINT = NOCK_SNAPSHOT_SAVEPOINT,
     FILE_PART,
-    FILE_OTHER
+    FILE_PASSING,
+    FILE_ABANDONED,
+    FILE_OTHER /* not ours, so never removed */
 } file_role;
 
 /* By role, for a manifest. */
@@ -66,6 +71,10 @@ static inline snapshot_file *catalog_at(const vector *files, int64_t index)
 {
     return (snapshot_file *)files->items + index;
 }
+
+/* For the files of one snapshot. */
+bool catalog_is_committed(const vector *files);
+bool catalog_is_abandoned(const vector *files);
 
 /* The file of that list with the same name, or NULL. */
 const snapshot_file *catalog_find(const vector *files, const snapshot_file *wanted);

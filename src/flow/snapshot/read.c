@@ -135,7 +135,9 @@ static nock_status open_snapshot(opened *self, nock_error *err)
     CHECK(catalog_list(self->snapshots, self->id, &self->present, err));
     if (self->present.count == 0)
         FAIL(NOCK_ERROR_NOT_FOUND, "there is no such snapshot");
-    if (catalog_at(&self->present, 0)->role >= FILE_PART)
+    if (catalog_is_abandoned(&self->present))
+        FAIL(NOCK_ERROR_INVALID, "it was abandoned: a later run went on from an earlier one");
+    if (!catalog_is_committed(&self->present))
         FAIL(NOCK_ERROR_INVALID, "it is unfinished: it has no manifest");
     CHECK(open_file(self->snapshots, catalog_at(&self->present, 0), &manifest, err));
     TRY(rows_for_each(manifest, add_parts, self, err));

@@ -1,4 +1,5 @@
-/* A folder of snapshots as a whole: opening, numbering, listing and pruning it. */
+/* A folder of snapshots as a whole: opening, numbering, listing, abandoning and pruning. */
+#include <stdio.h>
 #include <string.h>
 
 #include "flow/snapshot/catalog.h"
@@ -46,15 +47,45 @@ static int64_t snapshot_end(const vector *files, int64_t first)
     return end;
 }
 
-/* The manifest goes first, so that an interruption leaves the snapshot unfinished and not torn. */
+/* The manifest goes first, so that an interruption leaves the snapshot unfinished and not torn. A
+ * link goes before that, so that the files which it leads to stay. */
 static nock_status remove_snapshot(const nock_snapshots *snapshots, const snapshot_file *files,
                                    int64_t count, nock_error *err)
 {
     char name[INNER_NAME_SIZE];
-    for (int64_t i = 0; i < count; i++)
-        CHECK(folder_remove(&snapshots->root, files[i].name, err));
     snapshot_folder_name(files->id, name);
-    return folder_remove(&snapshots->root, name, err);
+    CHECK(folder_remove_if_empty(&snapshots->root, name, err));
+    for (int64_t i = 0; i < count && files[i].role != FILE_OTHER; i++)
+        CHECK(folder_remove(&snapshots->root, files[i].name, err));
+    return folder_remove_if_empty(&snapshots->root, name, err);
+}
+
+static nock_status mark_abandoned(const nock_snapshots *snapshots, int64_t id, nock_error *err)
+{
+    char name[INNER_NAME_SIZE];
+    nock_output *mark = NULL;
+    int size = snapshot_folder_name(id, name);
+    (void)snprintf(name + size, sizeof name - (size_t)size, "/" ABANDONED_NAME);
+    CHECK(folder_write(&snapshots->root, name, &mark, err));
+    nock_status status = nock_output_finish(mark, err);
+    nock_output_release(mark);
+    return status;
+}
+
+nock_status nock_snapshots_abandon_after(nock_snapshots *snapshots, int64_t id, nock_error *err)
+{
+    nock_status status = NOCK_OK;
+    vector files = {0};
+
+    TRY(catalog_list(snapshots, 0, &files, err));
+    for (int64_t first = 0; first < files.count; first = snapshot_end(&files, first)) {
+        if (catalog_at(&files, first)->id > id)
+            TRY(mark_abandoned(snapshots, catalog_at(&files, first)->id, err));
+    }
+    snapshots->committed = snapshots->committed > id ? 0 : snapshots->committed;
+done:
+    vector_clear(&files);
+    return status;
 }
 
 static nock_status check_whole(nock_snapshots *snapshots, int64_t id, bool *is_whole,

@@ -36,7 +36,7 @@ static nock_status start_file(file_writer *self, const nock_schema *schema, nock
 
     int size = snapshot_folder_name(self->file.id, self->passing_name);
     (void)snprintf(self->passing_name + size, sizeof self->passing_name - (size_t)size,
-                   "/_writing.%s.%" PRId64, self->file.state, self->file.part);
+                   "/" PASSING_PREFIX "%s.%" PRId64, self->file.state, self->file.part);
     CHECK(folder_write(root, self->passing_name, &self->output, err));
     CHECK(nock_output_create(root->ctx, "snapshot", &summing, self, &summed, err));
     nock_status status =
@@ -123,6 +123,17 @@ done:
     return status;
 }
 
+static nock_status check_uncommitted(nock_snapshots *snapshots, int64_t id, nock_error *err)
+{
+    vector files = {0};
+    nock_status status = catalog_list(snapshots, id, &files, err);
+    if (status == NOCK_OK && catalog_is_committed(&files))
+        status = snapshot_blame(snapshots, id, ERROR(NOCK_ERROR_INVALID, "it is already committed"),
+                                err);
+    vector_clear(&files);
+    return status;
+}
+
 nock_status nock_snapshots_write(nock_snapshots *snapshots, int64_t id, nock_state *state,
                                  int64_t part, int64_t parts, nock_error *err)
 {
@@ -136,6 +147,7 @@ nock_status nock_snapshots_write(nock_snapshots *snapshots, int64_t id, nock_sta
 
     CHECK(snapshot_check_id(id, err));
     CHECK(check_part(part, parts, err));
+    CHECK(check_uncommitted(snapshots, id, err));
     (void)snprintf(self.file.state, sizeof self.file.state, "%s", nock_state_name(state));
     self.shuffle_keys = nock_state_shuffle_key_count(state);
 
@@ -197,8 +209,15 @@ nock_status nock_snapshots_commit(nock_snapshots *snapshots, int64_t id, nock_sn
     if ((unsigned)kind > NOCK_SNAPSHOT_SAVEPOINT)
         return ERROR(NOCK_ERROR_ARGUMENT, "there is no kind of snapshot %d", (int)kind);
     TRY(catalog_list(snapshots, id, &files, err));
-    if (files.count > 0 && catalog_at(&files, 0)->role < FILE_PART)
+    if (catalog_is_committed(&files)) {
+        file_role found = catalog_at(&files, 0)->role;
+        if (found != self.file.role)
+            status = snapshot_blame(snapshots, id,
+                                    ERROR(NOCK_ERROR_INVALID, "it is already committed, as a %s",
+                                          snapshot_kinds[found]),
+                                    err);
         goto done;
+    }
 
     while (count < files.count && catalog_at(&files, count)->role == FILE_PART)
         count++;
