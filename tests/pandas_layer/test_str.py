@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 import warnings
 
 import numpy as np
@@ -263,6 +264,9 @@ def test_random_expressions_give_the_results_of_re(full):
         try:
             regex = re.compile(random_pattern(choose), flags)
         except re.error:  # it refers to a group that it lacks
+            continue
+        # Before 3.11.5, re itself goes wrong on a group with a possessive quantifier.
+        if sys.version_info < (3, 11, 5) and re.search(r"\)[*?]\+", regex.pattern):
             continue
         assert text.fullmatch(regex).tolist() == [bool(regex.fullmatch(t)) for t in texts], regex
         assert text.split(regex).tolist() == [regex.split(t) for t in texts], regex
