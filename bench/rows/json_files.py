@@ -74,7 +74,8 @@ def json_file(name):
 
 def in_types_of(schema, result):
     """Each engine has its own idea of which strings are dates or times, and of what type."""
-    table = pa.table(result)
+    # pyarrow's threads add optional keys in any order.
+    table = pa.table(result).select(schema.names)
     columns = table.columns
     for place, field in enumerate(schema):
         if pa.types.is_timestamp(field.type) and not pa.types.is_temporal(columns[place].type):
