@@ -64,7 +64,7 @@ test-builds: ## The same tests optimised; smaller builds; installing with CMake 
 	@scripts/setup.sh test
 	$(call build,release,$(WITH_PYTHON) -DNOCK_BUILD_TESTS=ON -DNOCK_WERROR=ON)
 	ctest --test-dir build/release --parallel $(JOBS) --output-on-failure
-	NOCK_BUILD_DIR=build/release $(PYTHON_BIN)/python -m pytest -q -n $(JOBS)
+	NOCK_BUILD_DIR=build/release $(PYTHON_BIN)/python -m pytest -q -n $(JOBS) $(PYTHON_TESTS)
 	NOCK_BUILD_DIR=build/release $(PANDAS_PYTHON) -m pytest -q -n $(JOBS) tests/pandas_layer
 	$(call build,minimal)
 	scripts/check_parts.sh
